@@ -1,0 +1,211 @@
+"""The trace format: JSON Lines, with a run's settings on the first line and then its steps."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Protocol, Self
+
+from xsrm_ref import checks
+from xsrm_ref.checks import Number, Priors, Vector
+from xsrm_ref.conformance.protocol import Json, brief, read_rule
+
+FORMAT = "xsrm-trace"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What stays fixed during a run."""
+
+    priors: tuple[Fraction, ...]
+    step: int
+    const: Fraction
+    rule: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """One step of a trace, and the line of the file that holds it."""
+
+    line: int
+    n: int
+    m: Vector
+    k: Vector
+    query: int | None
+    losses: dict[Vector, Fraction] | None
+
+
+class Step(Protocol):
+    """What the writer needs of a step."""
+
+    @property
+    def n(self) -> int: ...
+    @property
+    def m(self) -> Iterable[int]: ...
+    @property
+    def k(self) -> Iterable[int]: ...
+    @property
+    def query(self) -> int | None: ...
+
+
+class TraceWriter:
+    """Writes a trace, a whole line at a time, so that an interrupted run leaves a valid one.
+
+    `priors` are in the order of the class indices. `notes` is any JSON data; no audit reads it.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        priors: Priors,
+        step: int = 1,
+        const: Number = 1,
+        rule: str = "paper",
+        notes: Json = None,
+    ) -> None:
+        settings = _settings(priors, step, const, rule)
+        header = _line(
+            format=FORMAT,
+            version=VERSION,
+            priors=[str(p) for p in settings.priors],
+            step=settings.step,
+            const=str(settings.const),
+            rule=rule,
+            notes=notes,
+        )
+        self._classes = len(settings.priors)
+        self._file = open(path, "wb")  # noqa: SIM115
+        self._put(header)
+
+    def write(
+        self, step: Step, *, losses: Mapping[Any, Number] | None = None, notes: Json = None
+    ) -> None:
+        """Adds a step. `losses` maps each k that the learner tried to its least empirical loss."""
+        rows = None if losses is None else list(losses.items())
+        record = _record(0, self._classes, step.n, step.m, step.k, step.query, rows)
+        table = record.losses and [[k, str(loss)] for k, loss in record.losses.items()]
+        self._put(
+            _line(n=record.n, m=record.m, k=record.k, query=record.query, losses=table, notes=notes)
+        )
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _put(self, line: bytes) -> None:
+        self._file.write(line)
+        self._file.flush()
+
+
+def read_trace(lines: Iterable[str]) -> tuple[Settings, Iterator[Record]]:
+    """The settings, and the steps as they are read. A `ValueError` names the first bad line."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    number, line = next(numbered, (0, ""))
+    if not line:
+        raise ValueError("the trace is empty")
+    with _at(number):
+        header = _object(line)
+        if header.pop("format", None) != FORMAT:
+            raise ValueError(f'a trace starts with its settings, among them "format": "{FORMAT}"')
+        if (version := header.pop("version", None)) != VERSION or version is True:
+            raise ValueError(f"this release reads version {VERSION}, not {brief(version)}")
+        settings = _settings(*_fields(header, ("priors", "step", "const", "rule")))
+    return settings, _records(numbered, len(settings.priors))
+
+
+def _records(numbered: Iterator[tuple[int, str]], classes: int) -> Iterator[Record]:
+    for n, (number, line) in enumerate(numbered):
+        with _at(number):
+            fields = _fields(_object(line), ("n", "m", "k"), ("query", "losses"))
+            record = _record(number, classes, *fields)
+            if record.n != n:
+                raise ValueError(f"n must be {n}, not {record.n}: steps count up from 0")
+        yield record
+
+
+def _settings(priors: Any, step: Any, const: Any, rule: Any) -> Settings:
+    return Settings(
+        checks.priors(priors), checks.whole(step, "step"), checks.constant(const), read_rule(rule)
+    )
+
+
+def _record(line: int, classes: int, *fields: Any) -> Record:
+    n, m, k, query, losses = fields
+    if query is not None and (query := checks.whole(query, "query", 0)) >= classes:
+        raise ValueError(f"query must be a class from 0 to {classes - 1}, not {query}")
+    return Record(
+        line,
+        checks.whole(n, "n", 0),
+        checks.vector(m, "m", classes),
+        checks.vector(k, "k", classes),
+        query,
+        None if losses is None else read_losses(losses, classes),
+    )
+
+
+def read_losses(rows: Any, classes: int) -> dict[Vector, Fraction]:
+    """A table of losses from a list of `[k, loss]`."""
+    table: dict[Vector, Fraction] = {}
+    for i, row in enumerate(checks.items(rows, "losses")):
+        if not isinstance(row, list | tuple) or len(row) != 2:
+            raise ValueError(f"losses[{i}] must be [k, loss], not {brief(row)}")
+        k = checks.vector(row[0], f"the k of losses[{i}]", classes)
+        if k in table:
+            raise ValueError(f"losses has two rows for k = {list(k)}")
+        table[k] = checks.rational(row[1], f"the loss of losses[{i}]")
+    if not table:
+        raise ValueError("losses is empty")
+    return table
+
+
+def _line(**fields: Json) -> bytes:
+    given = {name: value for name, value in fields.items() if value is not None}
+    return f"{json.dumps(given, allow_nan=False)}\n".encode()
+
+
+def _object(line: str) -> dict[str, Json]:
+    try:
+        value = json.loads(line.rstrip(), parse_float=_float_or_int)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg} at column {error.colno}"
+        raise ValueError(f"each line must be one JSON object ({cause})") from None
+    if not isinstance(value, dict):
+        raise ValueError(f"each line must be one JSON object, not {brief(value, 60)}")
+    return value
+
+
+def _float_or_int(text: str) -> float:
+    """Many languages write every number as a float, so 3.0 counts as whole."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+def _fields(
+    value: dict[str, Json], required: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> list[Json]:
+    """A misspelt key is refused, because passing over it would skip a check in silence."""
+    known = (*required, *optional, "notes")
+    for name in value:
+        if name not in known:
+            raise ValueError(f"unknown key {brief(name)}; the keys are {', '.join(known)}")
+    for name in required:
+        if name not in value:
+            raise ValueError(f'the key "{name}" is missing')
+    return [value.get(name) for name in (*required, *optional)]
+
+
+@contextmanager
+def _at(number: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError(f"line {number}: {error}") from None
