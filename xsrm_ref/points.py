@@ -1,0 +1,98 @@
+"""Points and labels from the user: plain Python values, with nothing missing."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+from numbers import Rational
+from reprlib import repr as brief
+from typing import Any
+
+from xsrm_ref import limits
+
+Real = int | float | Fraction | Decimal
+"""A point on the line."""
+
+_REALS = frozenset({int, float, Fraction, Decimal})
+
+
+def column(values: Any, name: str) -> tuple[Any, ...]:
+    """The members of a list, array or pandas column. A row of a table becomes a tuple."""
+    values = unpack(values, name)
+    if len(values) > limits.POINTS:
+        raise limits.refusal("POINTS", f"{name} has too many points", "use a subsample")
+    kinds = set(map(type, values))
+    if kinds <= {int, str} or (kinds == {float} and math.isfinite(sum(values))):
+        return tuple(values)
+    result = tuple(map(plain, values))
+    for place, value in enumerate(result):
+        if _is_missing(value):
+            raise ValueError(f"{name}[{place}] is missing or not finite: {brief(value)}")
+    return result
+
+
+def plain(value: Any) -> Any:
+    """A NumPy scalar as the Python value that equals it exactly; anything else as it is."""
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not isinstance(value, numpy.generic) or value.dtype.kind in "mM":
+        return value
+    if isinstance(value, numpy.longdouble):
+        return Fraction(*value.as_integer_ratio()) if numpy.isfinite(value) else float(value)
+    return value.item()
+
+
+def on_the_line(points: tuple[Any, ...], name: str) -> tuple[Real, ...]:
+    """A column whose members are all real numbers."""
+    if _REALS.issuperset(map(type, points)):
+        return points
+    return tuple(real(point, f"{name}[{place}]") for place, point in enumerate(points))
+
+
+def real(value: Any, name: str) -> Real:
+    """One finite point on the line."""
+    value = plain(value)
+    if _is_missing(value):
+        raise ValueError(f"{name} is missing or not finite: {brief(value)}")
+    if isinstance(value, bool) or not isinstance(value, float | Rational | Decimal):
+        raise TypeError(f"{name} must be a real number, not {type(value).__name__} {brief(value)}")
+    return value  # type: ignore[return-value]
+
+
+def hashable(point: Any) -> Any:
+    """A point of a finite domain: lists and arrays become tuples."""
+    if isinstance(point, list | tuple) or getattr(point, "ndim", None):
+        return tuple(map(hashable, point))
+    return plain(point)
+
+
+def unpack(values: Any, name: str) -> Sequence[Any]:
+    """The members of a list, array or pandas column, unchecked."""
+    if type(values) is list or type(values) is tuple:
+        return values
+    dimensions = getattr(values, "ndim", 1)
+    if isinstance(values, str | bytes | Mapping) or not (
+        isinstance(values, Iterable) and dimensions
+    ):
+        raise TypeError(f"{name} must be a sequence, not {brief(values)}")
+    if hasattr(values, "columns"):  # A data frame. Its columns keep their own types this way.
+        table: Any = values
+        return list(zip(*(unpack(table[key], name) for key in table.columns), strict=True))
+    if hasattr(values, "tolist") and getattr(getattr(values, "dtype", 0), "kind", "O") not in "mM":
+        members: list[Any] = values.tolist()
+        return members if dimensions == 1 else [hashable(row) for row in members]
+    return list(islice(values, limits.POINTS + 1))
+
+
+def _is_missing(value: Any) -> bool:
+    if isinstance(value, float):
+        return not math.isfinite(value)
+    if isinstance(value, Decimal):
+        return not value.is_finite()
+    if isinstance(value, tuple | list):
+        return any(_is_missing(plain(part)) for part in value)
+    kind = type(value).__name__
+    if kind in ("datetime64", "timedelta64"):
+        return bool(value != value)
+    return value is None or kind in ("NAType", "NaTType", "MaskedConstant")
