@@ -1,0 +1,1 @@
+"""The fast exact searches. The paper modules say what each answer means; these only find it."""
