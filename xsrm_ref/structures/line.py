@@ -1,0 +1,172 @@
+"""§3: two nested structures on the line. In both, the index k is the VC dimension."""
+
+import math
+from abc import abstractmethod
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, count, groupby, pairwise
+from typing import Any, ClassVar
+
+from xsrm_ref import checks, limits
+from xsrm_ref.checks import Vector
+from xsrm_ref.loss import Sample
+from xsrm_ref.points import Real, column, on_the_line
+from xsrm_ref.solvers.line_erm import least_loss
+from xsrm_ref.solvers.line_select import LineSelector
+from xsrm_ref.solvers.runs import Runs
+from xsrm_ref.solvers.viterbi import Labelling
+from xsrm_ref.structures.base import Enumerable, Fitted, Search
+from xsrm_ref.structures.components import Hypothesis
+from xsrm_ref.structures.line_classifier import LineClassifier, midpoint
+
+
+@dataclass(frozen=True, init=False)
+class LineStructure(Enumerable):
+    """What thresholds and intervals share. With `grid`, cuts come from the grid alone."""
+
+    grid: tuple[Real, ...] | None
+    stride: ClassVar[int]
+    """The levels are stride, 2·stride, …"""
+
+    def __init__(self, grid: Iterable[Real] | None = None) -> None:
+        cuts = None if grid is None else tuple(sorted(on_the_line(column(grid, "grid"), "grid")))
+        for left, right in pairwise(cuts or ()):
+            if left == right:
+                raise ValueError(f"grid has the point {left!r} twice")
+        object.__setattr__(self, "grid", cuts)
+
+    @abstractmethod
+    def least_level(self, runs: int, owns_last: bool) -> int:
+        """The least k whose B_k holds the indicator of this many runs of the line."""
+
+    @abstractmethod
+    def _flips(self, cells: int, k: int) -> Iterator[Sequence[int]]:
+        """The members of B_k, each as the cells at whose left edge it changes value."""
+
+    def complexity(self, classifier: LineClassifier, classes: int) -> Vector:
+        """The least k whose G_k holds the classifier.
+
+        >>> Thresholds().complexity(LineClassifier([1, 2], [0, 1, 0]), 3)
+        (3, 2, 1)
+        """
+        labels = classifier.labels
+        if max(labels) >= checks.whole(classes, "classes"):
+            raise ValueError(f"classifier has the label {max(labels)}, but {classes} classes")
+        if self.grid is not None:
+            for cut, (before, after) in zip(classifier.cuts, pairwise(labels), strict=True):
+                if before != after and bisect_left(self.grid, cut) == bisect_right(self.grid, cut):
+                    raise ValueError(f"classifier has the cut {cut!r}, which is not on the grid")
+        runs = [label for label, _ in groupby(labels)]
+        return tuple(self.least_level(runs.count(i), runs[-1] == i) for i in range(classes))
+
+    def levels(self, i: int) -> Iterator[int]:
+        return count(self.stride, self.stride)
+
+    def is_level(self, i: int, k_i: int) -> bool:
+        return k_i > 0 and k_i % self.stride == 0
+
+    def levels_on(self, i: int, points: int) -> range:
+        return range(self.stride, points + self.stride, self.stride)
+
+    def check_points(self, points: tuple[Any, ...], name: str) -> tuple[Real, ...]:
+        return on_the_line(points, name)
+
+    @property
+    def domain(self) -> tuple[Real, ...]:
+        """A point of each cell of the grid: one below the grid, and then the grid itself."""
+        if self.grid is None:
+            raise ValueError(f"{self!r} is infinite: give it a grid to enumerate it")
+        return (math.floor(self.grid[0]) - 1 if self.grid else 0, *self.grid)
+
+    def hypotheses(self, i: int, k_i: int) -> tuple[Hypothesis, ...]:
+        domain, (k,) = self.domain, self.check_k([k_i])
+        budget = limits.Budget("ENUMERATION", "B_k has more members", "use a smaller k or grid")
+        for size in range(min(k, len(domain)) + 1):
+            budget.spend(math.comb(len(domain), size) * (1 + len(domain) // 20))
+        return tuple(
+            frozenset([x for cell, x in enumerate(domain) if bisect_right(flips, cell) % 2])
+            for flips in self._flips(len(domain), k)
+        )
+
+    def classifier(self, labels: Sequence[int]) -> LineClassifier:
+        cuts = zip(self.domain[1:], pairwise(labels), strict=True)
+        return LineClassifier([x for x, (a, b) in cuts if a != b], [y for y, _ in groupby(labels)])
+
+    def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> LineClassifier:
+        return self.fit(sample, priors, k)[1]
+
+    def fit(
+        self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
+    ) -> tuple[Fraction, LineClassifier]:
+        runs = self._feed(Runs(len(k)), sample.points)
+        loss, labelling = least_loss(runs, 2 - self.stride, priors, k)
+        return loss, self._fitted(runs, labelling)
+
+    def fit_component(self, sample: Sample, k: int) -> Fitted:
+        shares = tuple(Fraction(m_i, sum(sample.m)) for m_i in sample.m)
+        return self.fit(sample, shares, (k + 2, k))  # B_{k+2} holds every complement.
+
+    def search(self, priors: tuple[Fraction, ...], const: Fraction) -> Search:
+        solver = LineSelector(2 - self.stride, priors, const)
+
+        def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
+            runs = self._feed(solver.runs, points)
+            found = solver.candidates().items()
+            return {k: (loss, self._fitted(runs, labelling)) for k, (loss, labelling) in found}
+
+        return candidates
+
+    def perfect(self, sample: Sample) -> tuple[Vector, ...]:
+        uniform = (Fraction(1, len(sample)),) * len(sample)
+        loss, classifier = self.fit(sample, uniform, tuple(2 * m_i for m_i in sample.m))
+        return () if loss else (self.complexity(classifier, len(sample)),)
+
+    def _feed(self, runs: Runs, points: Sequence[Sequence[Any]]) -> Runs:
+        """Adds the points that are new. On a grid, a point is known by the index of its cell."""
+        for i, own in enumerate(points):
+            if new := own[runs.m[i] :]:
+                runs.add(i, new if self.grid is None else [bisect_right(self.grid, x) for x in new])
+        return runs
+
+    def _fitted(self, runs: Runs, labelling: Labelling) -> LineClassifier:
+        cuts, labels = [], [runs.classes[labelling.starts[0]]]
+        for start in labelling.starts:
+            if runs.classes[start] != labels[-1]:
+                left, right = runs.neighbours(start)
+                grid = self.grid
+                cuts.append(
+                    midpoint(left, right) if grid is None else grid[(left + right - 1) // 2]
+                )
+                labels.append(runs.classes[start])
+        return LineClassifier(cuts, labels)
+
+
+class Thresholds(LineStructure):
+    """B_k: the indicators that start at 0 and flip at up to k thresholds, -∞ allowed.
+
+    B₁ is the textbook threshold class, and B₂ adds intervals. The levels are 1, 2, 3, …
+    """
+
+    stride = 1
+
+    def least_level(self, runs: int, owns_last: bool) -> int:
+        return max(1, 2 * runs - owns_last)
+
+    def _flips(self, cells: int, k: int) -> Iterator[Sequence[int]]:
+        for size in range(min(k, cells) + 1):
+            yield from combinations(range(cells), size)
+
+
+class Intervals(LineStructure):
+    """B_k: the unions of up to k/2 intervals or rays. The levels are 2, 4, 6, …"""
+
+    stride = 2
+
+    def least_level(self, runs: int, owns_last: bool) -> int:
+        return 2 * max(1, runs)
+
+    def _flips(self, cells: int, k: int) -> Iterator[Sequence[int]]:
+        for size in range(0, min(k, cells + 1) + 1, 2):  # An interval may end after the last cell.
+            yield from combinations(range(cells + 1), size)

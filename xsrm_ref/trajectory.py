@@ -1,0 +1,196 @@
+"""§6: the optimal trajectory m*(t), the deterministic m(t), and the tools of Lemma 4's proof."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from heapq import merge
+from typing import Any
+
+from xsrm_ref import checks, nm
+from xsrm_ref.checks import Number, Priors, Vector
+from xsrm_ref.exact import Exact
+from xsrm_ref.nm import Rule
+from xsrm_ref.penalty import weighted_root
+from xsrm_ref.solvers import allocation, cutoff, divisor
+from xsrm_ref.solvers.orbits import Orbit
+
+_PEAK = math.exp(1 / 3)  # The paper's score rises up to here and falls for ever after.
+
+
+@dataclass(frozen=True, repr=False)
+class Allocations:
+    """The argmin set of Definition 3. It is expanded only if iterated, in lexicographic order."""
+
+    k: Vector
+    priors: tuple[Fraction, ...]
+    _orbits: frozenset[Orbit]
+
+    @cached_property
+    def first(self) -> Vector:
+        """The lexicographically least member."""
+        return next(iter(self))
+
+    @cached_property
+    def count(self) -> int:
+        """The number of members."""
+        return sum(orbit.size() for orbit in self._orbits)
+
+    @cached_property
+    def value(self) -> Exact:
+        """ε(m*,k) at const = 1."""
+        return weighted_root(self.first, self.k, self.priors)
+
+    def distance(self, m: Iterable[int]) -> int:
+        """The ℓ₁ distance from m to the nearest member."""
+        m = checks.vector(m, "m", len(self.k), least=0)
+        return min(orbit.distance(m) for orbit in self._orbits)
+
+    def __contains__(self, m: Any) -> bool:
+        sizes = checks.items(m, "m")
+        return len(sizes) == len(self.k) and any(not own.distance(sizes) for own in self._orbits)
+
+    def __iter__(self) -> Iterator[Vector]:
+        return iter(merge(*[orbit.members() for orbit in self._orbits]))
+
+    def __repr__(self) -> str:
+        return f"Allocations(first={self.first}, count={self.count})"
+
+
+def optimal_allocations(
+    total: int, k: Iterable[int], priors: Priors, *, floor: int = 3
+) -> Allocations:
+    """Principle 1 and Definition 3: every m ≥ floor with ‖m‖ = total that minimises ε(m,k).
+
+    The paper has no floor, which is `floor=1`. There ε(1,kᵢ) = 0, so all classes but one get a
+    single example. The default is the hypothesis of Lemma 4.
+
+    >>> list(optimal_allocations(10, (1, 1, 1), (1 / 3, 1 / 3, 1 / 3)))
+    [(3, 3, 4), (3, 4, 3), (4, 3, 3)]
+    """
+    p = checks.priors(priors)
+    levels, floor = checks.vector(k, "k", len(p)), checks.whole(floor, "floor")
+    total = checks.whole(total, "total")
+    if total < floor * len(p):
+        raise ValueError(f"total is {total}, too few for {len(p)} classes at a floor of {floor}")
+    orbits = allocation.optima(
+        total,
+        floor,
+        squares=[p_i * p_i * k_i for p_i, k_i in zip(p, levels, strict=True)],
+        gains=nm.priorities(levels, p, 1, "exact"),
+        value=lambda m: weighted_root(m, levels, p),
+    )
+    return Allocations(levels, p, frozenset(orbits))
+
+
+def nm_trajectory(
+    start: Iterable[int], k: Iterable[int], priors: Priors, *, step: int = 1, rule: Rule = "paper"
+) -> Iterator[Vector]:
+    """The deterministic m(0), m(1), … of §6: NM at a fixed k, with ties to the lowest class."""
+    p = checks.priors(priors)
+    m, levels = checks.vector(start, "start", len(p)), checks.vector(k, "k", len(p))
+    step, rule = checks.whole(step, "step"), nm.check_rule(rule)
+
+    def walk(m: Vector) -> Iterator[Vector]:
+        while True:
+            yield m
+            m = nm.advance(m, nm.j_max(m, levels, p, step, rule)[0], step)
+
+    return walk(m)
+
+
+def nm_state(
+    start: Iterable[int],
+    k: Iterable[int],
+    priors: Priors,
+    t: int,
+    *,
+    step: int = 1,
+    rule: Rule = "paper",
+) -> Vector:
+    """m(t) of `nm_trajectory`, without taking the steps one by one.
+
+    >>> nm_state((3, 3), (2, 1), (0.5, 0.5), 10**9 - 6)
+    (558471390, 441528610)
+    """
+    p = checks.priors(priors)
+    m, k = checks.vector(start, "start", len(p)), checks.vector(k, "k", len(p))
+    t, step, rule = checks.whole(t, "t", 0), checks.whole(step, "step"), nm.check_rule(rule)
+    # Once some score is positive, one always is, and a class with no positive score never grows.
+    for done in range(t):
+        growing = {
+            j: m_j for j, m_j in enumerate(m) if m_j > 2 or nm.score(m_j, 1, p[j], step, rule) > 0
+        }
+        if growing:
+            sizes = divisor.apportion(nm.priorities(k, p, step, rule), growing, t - done)
+            return tuple([sizes.get(j, m_j) for j, m_j in enumerate(m)])
+        m = nm.advance(m, nm.j_max(m, k, p, step, rule)[0], step)
+    return m
+
+
+def balanced_allocation(
+    total: int, k: Iterable[int], priors: Priors, *, start: Iterable[int] | None = None
+) -> tuple[float, ...]:
+    """The real point z of T′ (§6) with ‖z‖ = total: all the paper's scores are equal there.
+
+    With `start`, z ≥ start: a class whose score at its start is already lower stays there.
+    The result is in doubles, with a relative error near 1e-14.
+
+    >>> [round(z, 3) for z in balanced_allocation(10_000, (2, 1), (0.5, 0.5))]
+    [5598.292, 4401.708]
+    """
+    p = checks.priors(priors)
+    k, total = checks.vector(k, "k", len(p)), checks.whole(total, "total")
+    floors = [_PEAK] * len(p) if start is None else checks.vector(start, "start", len(p), least=2)
+    if start is not None and total < sum(floors):
+        raise ValueError(f"total is {total}, less than the sum of start")
+    weights = nm.priorities(k, p, 1, "paper").weights
+    z = cutoff.level(
+        weights,
+        lambda x: cutoff.score(max(x, _PEAK), 1),
+        [float(x) for x in floors],
+        total,
+        0,
+        10_000,
+    )
+    if start is None and min(z) <= _PEAK:
+        raise ValueError(f"total is {total}, too small for the scores to be equal as they fall")
+    return tuple(z)
+
+
+def approximate_gradient(
+    m: Iterable[Number], k: Iterable[int], priors: Priors, *, const: Number = 1
+) -> tuple[Exact, ...]:
+    """The paper's approximation of ∇ε(m,k) (§6): -xᵢ, where xᵢ = pᵢ ε(mᵢ,kᵢ) / 2mᵢ, for real m."""
+    factor = checks.constant(const, zero_allowed=True)
+    return tuple(-x * factor for _, x in _x_space(m, k, priors))
+
+
+def gradient(
+    m: Iterable[Number], k: Iterable[int], priors: Priors, *, const: Number = 1
+) -> tuple[float, ...]:
+    """∇ε(m,k) (§6) in doubles: -xᵢ times the factor 1 - 1/ln mᵢ that the paper drops."""
+    factor = checks.constant(const, zero_allowed=True)
+    return tuple(
+        float(x * factor) * (1 / math.log1p(m_i - 1) - 1) for m_i, x in _x_space(m, k, priors)
+    )
+
+
+def lyapunov(m: Iterable[Number], k: Iterable[int], priors: Priors) -> float:
+    """V = (x_max - x_min) / x_min of Lemma 4's proof. It is 0 exactly when m lies on T′."""
+    xs = [x for _, x in _x_space(m, k, priors)]
+    return float(max(xs) - min(xs)) / float(min(xs))
+
+
+def _x_space(m: Iterable[Number], k: Iterable[int], priors: Priors) -> list[tuple[Fraction, Exact]]:
+    """The pairs (mᵢ, xᵢ)."""
+    p = checks.priors(priors)
+    k = checks.vector(k, "k", len(p))
+    sizes = [checks.rational(m_i, f"m[{i}]") for i, m_i in enumerate(checks.items(m, "m"))]
+    if len(sizes) != len(p) or min(sizes) <= 1:
+        raise ValueError(f"m must have {len(p)} entries, each above 1: ε has no slope at 1")
+    return [
+        (m_i, Exact.root_of_logs((k_i / m_i, m_i)) * (p_i / (2 * m_i)))
+        for m_i, k_i, p_i in zip(sizes, k, p, strict=True)
+    ]
