@@ -13,7 +13,8 @@ from xsrm_ref.checks import Number, Priors, Vector
 from xsrm_ref.exact import Exact
 from xsrm_ref.nm import Rule
 from xsrm_ref.penalty import weighted_root
-from xsrm_ref.solvers import allocation, cutoff, divisor
+from xsrm_ref.solvers import cutoff, divisor
+from xsrm_ref.solvers.allocation import Allocator
 from xsrm_ref.solvers.orbits import Orbit
 
 _PEAK = math.exp(1 / 3)  # The paper's score rises up to here and falls for ever after.
@@ -59,29 +60,30 @@ class Allocations:
 
 
 def optimal_allocations(
-    total: int, k: Iterable[int], priors: Priors, *, floor: int = 3
+    total: int, k: Iterable[int], priors: Priors, *, floor: int | Iterable[int] = 3
 ) -> Allocations:
     """Principle 1 and Definition 3: every m ≥ floor with ‖m‖ = total that minimises ε(m,k).
 
     The paper has no floor, which is `floor=1`. There ε(1,kᵢ) = 0, so all classes but one get a
-    single example. The default is the hypothesis of Lemma 4.
+    single example. The default is the hypothesis of Lemma 4. Each class may have a floor of its
+    own, from 3 up.
 
     >>> list(optimal_allocations(10, (1, 1, 1), (1 / 3, 1 / 3, 1 / 3)))
     [(3, 3, 4), (3, 4, 3), (4, 3, 3)]
     """
     p = checks.priors(priors)
-    levels, floor = checks.vector(k, "k", len(p)), checks.whole(floor, "floor")
-    total = checks.whole(total, "total")
-    if total < floor * len(p):
-        raise ValueError(f"total is {total}, too few for {len(p)} classes at a floor of {floor}")
-    orbits = allocation.optima(
-        total,
-        floor,
-        squares=[p_i * p_i * k_i for p_i, k_i in zip(p, levels, strict=True)],
-        gains=nm.priorities(levels, p, 1, "exact"),
-        value=lambda m: weighted_root(m, levels, p),
-    )
-    return Allocations(levels, p, frozenset(orbits))
+    levels, total = checks.vector(k, "k", len(p)), checks.whole(total, "total")
+    if isinstance(floor, Iterable):
+        floors = checks.vector(floor, "floor", len(p))
+    else:
+        floors = (checks.whole(floor, "floor"),) * len(p)
+    if min(floors) < 3 and len(set(floors)) > 1:
+        raise ValueError(f"floor is {floors}, but floors that differ must each be at least 3")
+    if total < sum(floors):
+        raise ValueError(f"total is {total}, less than the {sum(floors)} that the floor requires")
+    squares = [p_i * p_i * k_i for p_i, k_i in zip(p, levels, strict=True)]
+    solver = Allocator(total, floors, squares, nm.priorities(levels, p, 1, "exact"))
+    return Allocations(levels, p, solver.optima(lambda m: weighted_root(m, levels, p)))
 
 
 def nm_trajectory(

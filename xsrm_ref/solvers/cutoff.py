@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from xsrm_ref.exact import Exact
 
@@ -70,60 +70,41 @@ def _fill(shares: Sequence[N], floors: Sequence[N], total: N) -> list[N]:
 
 
 def estimate(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int]:
-    """The number of steps of each class, to within a few."""
+    """The number of steps that each class takes, to within a few."""
     if t <= len(starts):
         return dict.fromkeys(starts, 0)
-    step, floors = rule.step, list(starts.values())
-    total = sum(floors) + t * step
-    weights = [rule.weights[i] for i in starts]
+    step, total = rule.step, sum(starts.values()) + t * rule.step
 
-    def shape(x: float) -> float:  # A step is taken about half a step before its end.
+    def shape(x: float) -> float:  # A step is offered half a step before its middle.
         m = max(x - step / 2, _SMOOTH, step / 2)
         return float(rule.shape(m, step) * max(1, m / x) ** 1.5)
 
-    sizes: Sequence[Any]
-    sizes = level(weights, shape, [float(m) for m in floors], float(total), step / 4, _ROUNDS)
+    weights, floors = [rule.weights[i] for i in starts], [float(m) for m in starts.values()]
+    sizes = [round(x) for x in level(weights, shape, floors, total, step / 4, _ROUNDS)]
     if total > _BEYOND_DOUBLES * step:
-        sizes = _polish(rule, starts, total, [Fraction(x) for x in sizes])
-    return {
-        i: max(0, round((x - start) / step))
-        for (i, start), x in zip(starts.items(), sizes, strict=True)
-    }
+        for _ in range(_ROUNDS):
+            previous, sizes = sizes, _newton_step(rule, starts, total, sizes)
+            # A step leaves an error far below its own length.
+            if all(abs(x - y) <= 10_000 * step for x, y in zip(sizes, previous, strict=True)):
+                break
+    pairs = zip(starts.items(), sizes, strict=True)
+    return {i: max(0, (x - start + step // 2) // step) for (i, start), x in pairs}
 
 
-def _polish(
-    rule: Priorities, starts: dict[int, int], total: int, sizes: list[Fraction]
-) -> list[Fraction]:
-    """Newton steps past the reach of doubles, on the exact ratios of the priorities."""
-    floors = [Fraction(start) for start in starts.values()]
+def _newton_step(
+    rule: Priorities, starts: dict[int, int], total: int, sizes: list[int]
+) -> list[int]:
+    """Sizes past the reach of doubles, from the exact ratio of each priority to the cut-off."""
+    at = [max(_SMOOTH, x - rule.step // 2) for x in sizes]
     digits = len(str(total)) + 3
-    for _ in range(_ROUNDS):
-        at = [max(_SMOOTH, int(x) - rule.step // 2) for x in sizes]
-        values = [
-            Fraction(rule.exact(i, m).digits(digits)) for i, m in zip(starts, at, strict=True)
-        ]
-        _, cutoff = max(
-            zip(
-                [(x > floor, x) for x, floor in zip(sizes, floors, strict=True)],
-                values,
-                strict=True,
-            )
-        )
-        shares = []
-        for x, m, value in zip(sizes, at, values, strict=True):
-            ratio, power = value / cutoff, 1 / (1.5 - 0.5 / math.log(m))
-            near = 0.5 < ratio < 2
-            factor = (
-                1 + Fraction(math.expm1(power * math.log1p(ratio - 1)))
-                if near
-                else Fraction(float(ratio) ** power)
-            )
-            shares.append(x * factor)
-        previous, sizes = (
-            sizes,
-            [Fraction(round(x)) for x in _fill(shares, floors, Fraction(total))],
-        )
-        # One such step leaves an error of under a thousandth of its own length.
-        if all(abs(x - y) <= 1000 * rule.step for x, y in zip(sizes, previous, strict=True)):
-            break
-    return sizes
+    values = [Fraction(rule.exact(i, m).digits(digits)) for i, m in zip(starts, at, strict=True)]
+    floors = [Fraction(start) for start in starts.values()]
+    cutoff = values[max(range(len(sizes)), key=lambda j: (sizes[j] > floors[j], sizes[j]))]
+    shares = []
+    for x, m, value in zip(sizes, at, values, strict=True):
+        ratio, power = value / cutoff, 1 / (1.5 - 0.5 / math.log(m))
+        if 0.5 < ratio < 2:
+            shares.append(x + x * Fraction(math.expm1(power * math.log1p(ratio - 1))))
+        else:
+            shares.append(x * Fraction(float(ratio) ** power))
+    return [round(x) for x in _fill(shares, floors, Fraction(total))]
