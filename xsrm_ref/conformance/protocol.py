@@ -9,10 +9,11 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
+from xsrm_ref.nm import Rule
+
 Json: TypeAlias = Any
 Args: TypeAlias = dict[str, Json]
 
-RULES = ("paper", "exact")
 LONGEST_ANSWER = 100_000
 
 
@@ -60,7 +61,7 @@ class Case:
 
     op: str
     args: Args
-    rule: str = "paper"
+    rule: Rule = "paper"
     exact: bool = False
 
     def changed(self, **args: Json) -> "Case":
@@ -81,13 +82,6 @@ def read_request(request: Json) -> tuple[str, Args]:
                 raise ValueError(f"{op} takes the arguments {wanted}, but got {brief(list(args))}")
             return op, args
     raise ValueError(f'a request is {{"op": NAME, "args": {{...}}}}, not {brief(request)}')
-
-
-def read_rule(rule: Json) -> str:
-    """The name of a query rule."""
-    if rule not in RULES:
-        raise ValueError(f'rule must be "paper" or "exact", not {brief(rule)}')
-    return str(rule)
 
 
 def in_doubles(args: Args) -> Args:

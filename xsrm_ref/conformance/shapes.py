@@ -37,7 +37,7 @@ def _number(value: Json, where: str) -> int | float | Fraction:
         number = checks.rational(value, where) if isinstance(value, str) else value
         if type(number) in (int, float, Fraction):
             float(number)
-            return number  # type: ignore[no-any-return]
+            return number
     except (ValueError, ArithmeticError):
         pass
     _refuse(where, "a number", value)

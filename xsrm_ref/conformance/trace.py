@@ -10,7 +10,9 @@ from typing import Any, Protocol, Self
 
 from xsrm_ref import checks
 from xsrm_ref.checks import Number, Priors, Vector
-from xsrm_ref.conformance.protocol import Json, brief, read_rule
+from xsrm_ref.conformance.protocol import Json, brief, plain
+from xsrm_ref.nm import Rule, check_rule
+from xsrm_ref.srm import select_from_losses
 
 FORMAT = "xsrm-trace"
 VERSION = 1
@@ -23,7 +25,7 @@ class Settings:
     priors: tuple[Fraction, ...]
     step: int
     const: Fraction
-    rule: str
+    rule: Rule
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,10 @@ class TraceWriter:
         priors: Priors,
         step: int = 1,
         const: Number = 1,
-        rule: str = "paper",
+        rule: Rule = "paper",
         notes: Json = None,
     ) -> None:
-        settings = _settings(priors, step, const, rule)
+        self._settings = settings = _settings(priors, step, const, rule)
         header = _line(
             format=FORMAT,
             version=VERSION,
@@ -77,17 +79,16 @@ class TraceWriter:
             rule=rule,
             notes=notes,
         )
-        self._classes = len(settings.priors)
         self._file = open(path, "wb")  # noqa: SIM115
         self._put(header)
 
     def write(
-        self, step: Step, *, losses: Mapping[Any, Number] | None = None, notes: Json = None
+        self, step: Step, *, losses: Mapping[Any, Number | None] | None = None, notes: Json = None
     ) -> None:
         """Adds a step. `losses` maps each k that the learner tried to its least empirical loss."""
         rows = None if losses is None else list(losses.items())
-        record = _record(0, self._classes, step.n, step.m, step.k, step.query, rows)
-        table = record.losses and [[k, str(loss)] for k, loss in record.losses.items()]
+        record = _record(0, self._settings, step.n, step.m, step.k, step.query, rows)
+        table = record.losses and [[plain(k), str(loss)] for k, loss in record.losses.items()]
         self._put(
             _line(n=record.n, m=record.m, k=record.k, query=record.query, losses=table, notes=notes)
         )
@@ -119,14 +120,14 @@ def read_trace(lines: Iterable[str]) -> tuple[Settings, Iterator[Record]]:
         if (version := header.pop("version", None)) != VERSION or version is True:
             raise ValueError(f"this release reads version {VERSION}, not {brief(version)}")
         settings = _settings(*_fields(header, ("priors", "step", "const", "rule")))
-    return settings, _records(numbered, len(settings.priors))
+    return settings, _records(numbered, settings)
 
 
-def _records(numbered: Iterator[tuple[int, str]], classes: int) -> Iterator[Record]:
+def _records(numbered: Iterator[tuple[int, str]], settings: Settings) -> Iterator[Record]:
     for n, (number, line) in enumerate(numbered):
         with _at(number):
             fields = _fields(_object(line), ("n", "m", "k"), ("query", "losses"))
-            record = _record(number, classes, *fields)
+            record = _record(number, settings, *fields)
             if record.n != n:
                 raise ValueError(f"n must be {n}, not {record.n}: steps count up from 0")
         yield record
@@ -134,37 +135,25 @@ def _records(numbered: Iterator[tuple[int, str]], classes: int) -> Iterator[Reco
 
 def _settings(priors: Any, step: Any, const: Any, rule: Any) -> Settings:
     return Settings(
-        checks.priors(priors), checks.whole(step, "step"), checks.constant(const), read_rule(rule)
+        checks.priors(priors), checks.whole(step, "step"), checks.constant(const), check_rule(rule)
     )
 
 
-def _record(line: int, classes: int, *fields: Any) -> Record:
+def _record(line: int, settings: Settings, *fields: Any) -> Record:
     n, m, k, query, losses = fields
+    classes = len(settings.priors)
     if query is not None and (query := checks.whole(query, "query", 0)) >= classes:
         raise ValueError(f"query must be a class from 0 to {classes - 1}, not {query}")
-    return Record(
-        line,
-        checks.whole(n, "n", 0),
-        checks.vector(m, "m", classes),
-        checks.vector(k, "k", classes),
-        query,
-        None if losses is None else read_losses(losses, classes),
-    )
+    m, k = checks.vector(m, "m", classes), checks.vector(k, "k", classes)
+    if losses is not None:
+        select_from_losses(checks.items(losses, "losses"), m, settings.priors)  # Refuses bad rows.
+        losses = as_table(losses)
+    return Record(line, checks.whole(n, "n", 0), m, k, query, losses)
 
 
-def read_losses(rows: Any, classes: int) -> dict[Vector, Fraction]:
-    """A table of losses from a list of `[k, loss]`."""
-    table: dict[Vector, Fraction] = {}
-    for i, row in enumerate(checks.items(rows, "losses")):
-        if not isinstance(row, list | tuple) or len(row) != 2:
-            raise ValueError(f"losses[{i}] must be [k, loss], not {brief(row)}")
-        k = checks.vector(row[0], f"the k of losses[{i}]", classes)
-        if k in table:
-            raise ValueError(f"losses has two rows for k = {list(k)}")
-        table[k] = checks.rational(row[1], f"the loss of losses[{i}]")
-    if not table:
-        raise ValueError("losses is empty")
-    return table
+def as_table(rows: Json) -> dict[Vector, Fraction]:
+    """The table in valid rows `[k, loss]`, without those whose loss is None for an empty G_k."""
+    return {tuple(k): checks.rational(loss, "loss") for k, loss in rows if loss is not None}
 
 
 def _line(**fields: Json) -> bytes:

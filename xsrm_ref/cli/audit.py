@@ -1,0 +1,42 @@
+"""`xsrm-ref audit`: check a recorded run of any learner."""
+
+import argparse
+import codecs
+import math
+import sys
+
+from xsrm_ref import checks
+from xsrm_ref.conformance.auditor import audit
+from xsrm_ref.sequences import Bound
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("trace", help="a file of JSON Lines, or - for standard input")
+    add("--exact", action="store_true", help="forgive no rounding")
+    add(
+        "--witness",
+        nargs=2,
+        metavar=("SLOPE", "INTERCEPT"),
+        help="check Definition 1(b) with T(N) = floor(SLOPE * N + INTERCEPT)",
+    )
+    add("--witness-const", metavar="CONST", help="check Definition 2 too, with this constant")
+
+
+def execute(options: argparse.Namespace) -> int:
+    piped = options.trace == "-"
+    result = audit(
+        codecs.iterdecode(sys.stdin.buffer, "utf-8-sig") if piped else options.trace,
+        exact=options.exact,
+        witness=options.witness and _linear(*options.witness),
+        witness_const=options.witness_const,
+    )
+    print(result)
+    return 0 if result else 1
+
+
+def _linear(slope: str, intercept: str) -> Bound:
+    a, b = checks.rational(slope, "SLOPE"), checks.rational(intercept, "INTERCEPT")
+    if a <= 0:
+        raise ValueError(f"SLOPE must be positive, because T increases; it is {a}")
+    return lambda N: math.floor(a * N + b)

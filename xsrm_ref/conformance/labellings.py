@@ -1,0 +1,45 @@
+"""Every way to label the distinct points of a small sample."""
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, product
+
+import xsrm_ref as xr
+from xsrm_ref import checks
+from xsrm_ref.checks import Vector
+from xsrm_ref.conformance.oracle import as_structure
+from xsrm_ref.conformance.protocol import Json
+
+
+def distinct_points(sample: Json) -> list[float]:
+    return sorted({x for group in sample for x in group})
+
+
+def labellings(sample: Json, priors: Json) -> Iterator[tuple[Vector, int, int]]:
+    """Each labelling of `distinct_points`, with the numerator and denominator of its loss."""
+    weights = [p / len(group) for p, group in zip(checks.priors(priors), sample, strict=True)]
+    unit = math.lcm(*(weight.denominator for weight in weights))
+    gains = [
+        [int(weight * unit) * group.count(x) for weight, group in zip(weights, sample, strict=True)]
+        for x in distinct_points(sample)
+    ]
+    every = product(range(len(sample)), repeat=len(gains))
+    for labels, gained in zip(every, product(*gains), strict=True):
+        yield labels, unit - sum(gained), unit
+
+
+def least_k(structure: str, labels: Sequence[int], classes: int) -> Vector:
+    """The complexity of the simplest classifier that gives ascending points these labels."""
+    runs = [label for label, _ in groupby(labels)]
+    return as_structure(structure).complexity(xr.LineClassifier(range(1, len(runs)), runs), classes)
+
+
+def best_labellings(structure: str, sample: Json, priors: Json, k: Vector, loss: Fraction) -> Json:
+    """The labellings that some classifier in G_k gives at this loss."""
+    return [
+        list(labels)
+        for labels, lost, unit in labellings(sample, priors)
+        if lost * loss.denominator == unit * loss.numerator
+        and all(a <= b for a, b in zip(least_k(structure, labels, len(k)), k, strict=True))
+    ]
