@@ -31,6 +31,11 @@ from xsrm_ref.structures import (
     is_well_defined,
     vc_dimension,
 )
+from xsrm_ref.tools.allocation import Advice, Plan, allocate
+from xsrm_ref.tools.comparison import Comparison, compare
+from xsrm_ref.tools.example import example_problem
+from xsrm_ref.tools.problem_files import RecordedProblem, load_problem
+from xsrm_ref.tools.sample_files import load_sample, save_sample
 from xsrm_ref.trajectory import (
     Allocations,
     approximate_gradient,
@@ -43,8 +48,10 @@ from xsrm_ref.trajectory import (
 )
 
 __all__ = [
+    "Advice",
     "Allocations",
     "Choice",
+    "Comparison",
     "Discrete",
     "Exact",
     "FiniteStructure",
@@ -53,34 +60,42 @@ __all__ = [
     "LimitError",
     "LineClassifier",
     "PiecewiseUniform",
+    "Plan",
     "Pools",
     "Problem",
+    "RecordedProblem",
     "Run",
     "Sample",
     "Selection",
     "Step",
     "Structure",
     "Thresholds",
+    "allocate",
     "approximate_gradient",
     "balanced_allocation",
     "check_generating",
     "check_increasing",
     "class_epsilon",
     "class_losses",
+    "compare",
     "components",
     "empirical_loss",
     "epsilon",
     "erm",
     "erm_by_enumeration",
+    "example_problem",
     "gradient",
     "is_well_defined",
     "limits",
+    "load_problem",
+    "load_sample",
     "lyapunov",
     "next_query",
     "nm_choices",
     "nm_state",
     "nm_trajectory",
     "optimal_allocations",
+    "save_sample",
     "select",
     "select_by_enumeration",
     "select_from_losses",

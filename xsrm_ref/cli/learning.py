@@ -1,0 +1,86 @@
+"""The options that `run` and `compare` share: the problem, the learner and the picture."""
+
+import argparse
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from xsrm_ref.checks import Vector
+from xsrm_ref.distributions import Problem
+from xsrm_ref.structures import Intervals, LineStructure, Thresholds
+from xsrm_ref.tools.example import example_problem
+from xsrm_ref.tools.files import write_whole
+from xsrm_ref.tools.problem_files import RecordedProblem, load_problem
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STRUCTURES = {"thresholds": Thresholds, "intervals": Intervals}
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Adds the shared options."""
+    add = parser.add_argument
+    add("problem", nargs="?", metavar="PROBLEM.json", help="default: a built-in problem")
+    add("--structure", choices=_STRUCTURES, default="thresholds", help="default: thresholds")
+    add("--initial", type=int, default=3, metavar="M0", help="first examples a class (default: 3)")
+    add("--step", type=int, default=1, metavar="DELTA", help="examples a step (default: 1)")
+    add("--const", default="1", metavar="C", help="the factor of the penalty (default: 1)")
+    add("--plot", type=Path, metavar="FILE", help=f"draw the result: {', '.join(_PICTURES)}")
+
+
+def problem(options: argparse.Namespace) -> Problem | RecordedProblem:
+    """The problem that the options name."""
+    return example_problem() if options.problem is None else load_problem(options.problem)
+
+
+def structure(options: argparse.Namespace) -> LineStructure:
+    """The structure that the options name."""
+    return _STRUCTURES[options.structure]()
+
+
+def k_star(problem: Problem | RecordedProblem, structure: LineStructure) -> Vector | None:
+    """k*, if it exists and is known."""
+    if isinstance(problem, Problem) and problem.satisfies_assumption_1(structure):
+        return problem.k_star(structure)
+    return None
+
+
+def settings(options: argparse.Namespace) -> str:
+    """The shared options in words."""
+    return (
+        f"{options.structure}, initial {options.initial}, step {options.step}, "
+        f"const {options.const.strip()}"
+    )
+
+
+def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:
+    """Refuses, before any work, an output that cannot be written or would replace another file."""
+    taken = {} if problem_file is None else {"the problem file": Path(problem_file)}
+    for name, path in outputs.items():
+        if path is None:
+            continue
+        if path.is_dir() or not path.parent.is_dir():
+            raise ValueError(f"--{name} {path} must name a file in a folder that exists")
+        for role, other in taken.items():
+            both_exist = path.exists() and other.exists()
+            if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+                raise ValueError(f"--{name} {path} would overwrite {role}")
+        taken[f"the {name}"] = path
+
+
+def new_figure(path: Path, width: float, height: float) -> "Figure":
+    """An empty figure for this file. Without the `plot` extra, the error says how to get it."""
+    if path.suffix.lower() not in _PICTURES:
+        raise ValueError(f"--plot {path} must end in one of {', '.join(_PICTURES)}")
+    from xsrm_ref.plot import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def save_figure(figure: "Figure", path: Path) -> None:
+    """Writes the picture, in the format of the file's extension."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=110)
+    write_whole(path, picture.getvalue())

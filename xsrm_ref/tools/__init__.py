@@ -1,0 +1,1 @@
+"""What is built on the paper's modules: budgets, experiments and files."""
