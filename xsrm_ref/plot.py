@@ -120,7 +120,7 @@ def distance(
     ax.set(xscale="log", xlabel="step t", title="Distance from the optimal trajectory")
     ax.set_yscale("symlog", linthresh=1)
     ax.set(ylabel=r"$\Vert m(t) - m^*(t) \Vert_1$")
-    ax.set_ylim(bottom=-0.3)
+    ax.set_ylim(-0.3, 3 * ax.dataLim.ymax)
     ax.legend()
     return ax
 
