@@ -1,0 +1,68 @@
+"""Definition 3 and Principle 1: the optimal trajectory, and why it needs a floor."""
+
+from itertools import combinations, pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import xsrm_ref as xr
+from tests.paper import formulas
+from tests.paper.formulas import TIE, f, gain, mp
+from tests.paper.problems import HALF, odds, priors_for
+
+
+def optima_by_enumeration(total, k, priors, floor):
+    splits = [(0, *cuts, total) for cuts in combinations(range(1, total), len(k) - 1)]
+    vectors = [tuple(b - a for a, b in pairwise(split)) for split in splits]
+    weights = formulas.weights(k, priors)
+    return formulas.argmin({m: mp.fdot(weights, map(f, m)) for m in vectors if min(m) >= floor})
+
+
+@pytest.mark.parametrize("floor", [1, 2, 3, 4])
+@pytest.mark.parametrize(
+    ("k", "priors"),
+    [((1, 1), HALF), ((2, 1), HALF), ((4, 9), odds(3, 2)), ((1, 1, 7), odds(1, 1, 2))],
+)
+def test_the_optimal_trajectory_is_the_whole_argmin_at_every_small_total(k, priors, floor):
+    for total in range(floor * len(k), 30):
+        ours = xr.optimal_allocations(total, k, priors, floor=floor)
+        assert tuple(ours) == optima_by_enumeration(total, k, priors, floor)
+
+
+@given(st.integers(4, 10**9), st.tuples(*[st.integers(1, 9)] * 3), priors_for(3))
+def test_as_printed_the_optimum_gives_one_example_to_every_class_but_a_lightest(total, k, priors):
+    lightest = formulas.argmin(dict(enumerate(formulas.weights(k, priors))))
+    expected = {tuple(total - 2 if i == j else 1 for i in range(3)) for j in lightest}
+    assert set(xr.optimal_allocations(total, k, priors, floor=1)) == expected
+
+
+def test_for_large_totals_every_floor_above_1_gives_the_same_optimum():
+    k, priors = (1, 9, 2), odds(1, 30, 5)
+    for total, distinct in [(90, 4), (10**4, 1), (10**9, 1)]:
+        optima = {tuple(xr.optimal_allocations(total, k, priors, floor=b)) for b in (2, 3, 9, 30)}
+        assert len(optima) == distinct
+
+
+def test_the_penalty_rises_until_3_and_its_gains_fall_only_from_4():
+    """Facts F1 to F3, on the package's own numbers."""
+    value = {m: xr.class_epsilon(m, 1) for m in range(1, 302)}
+    gains = {m: value[m] - value[m + 1] for m in range(1, 301)}
+    assert value[1] == 0 < value[2] == value[4] < value[3]
+    assert 0 < gains[3] < gains[7]
+    assert all(gains[m] > gains[m + 1] > 0 for m in range(4, 300))
+    assert all(value[m] / m > value[m + 1] / (m + 1) for m in range(2, 300))
+
+
+def test_the_second_derivative_is_as_the_proofs_state():
+    for x in (2, 4.7, 4.71, 5, 1000):
+        log = mp.ln(x)
+        stated = (3 * log**2 - 4 * log - 1) / (4 * mp.mpf(x) ** 2.5 * log**1.5)
+        assert abs(mp.diff(lambda y: mp.sqrt(mp.ln(y) / y), x, 2) - stated) < TIE
+        assert (stated > 0) == (x > 4.7)
+
+
+def test_greedy_search_from_3_misses_the_optimum():
+    assert gain(8) < gain(3) < gain(7)
+    assert xr.nm_state((3, 3), (1, 1), HALF, 5, rule="exact") == (8, 3)
+    assert optima_by_enumeration(11, (1, 1), HALF, 3) == ((5, 6), (6, 5))
