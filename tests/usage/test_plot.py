@@ -1,0 +1,115 @@
+"""Each picture holds the data that it claims to show."""
+
+import io
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+import xsrm_ref as xr
+from xsrm_ref import plot
+
+PROBLEM = xr.example_problem()
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def steps(count):
+    return list(islice(xr.xsrm(PROBLEM.source(), xr.Thresholds(), PROBLEM.priors), count))
+
+
+def curves(ax):
+    return [list(line.get_ydata()) for line in ax.lines]
+
+
+def test_the_sample_with_its_classifier(ax):
+    assert plot.sample([[1, 2], [5]], xr.LineClassifier([3.5], [1, 0]), ax=ax) is ax
+    assert [list(line.get_xdata()) for line in ax.lines] == [[1, 2], [5], [3.5, 3.5]]
+    assert [patch.get_facecolor()[:3] for patch in ax.patches] == [to_rgb("C1"), to_rgb("C0")]
+
+
+def test_a_new_axes_by_default():
+    pyplot.switch_backend("agg")
+    figure = plot.sample([[1]]).figure
+    assert pyplot.fignum_exists(figure.number)
+    pyplot.close(figure)
+
+
+def test_complexities(ax):
+    history = steps(12)
+    plot.complexities(history, (2, 5, 4), ax=ax)
+    assert curves(ax)[::2] == [[step.k[i] for step in history] for i in range(3)]
+    assert curves(ax)[1::2] == [[2, 2], [5, 5], [4, 4]]
+
+
+def test_shares(ax):
+    history = steps(3)
+    plot.shares(history, (9, 1, 1), ax=ax)
+    assert curves(ax)[:3] == [[step.m[i] / (9 + step.n) for step in history] for i in range(3)]
+    assert curves(ax)[3] == [3 / 9, 4 / 10, 5 / 11]  # The heaviest class takes the first examples.
+
+
+def test_the_distance_of_lemma_4(ax):
+    plot.distance((2, 1), (0.5, 0.5), steps=10**4 - 8, ax=ax)
+    paper, exact, bound = curves(ax)
+    assert (paper[-1], set(exact), bound) == (2 * (5605 - 5598), {0}, [1, 1])  # docs/errata.md
+
+
+@pytest.mark.parametrize("measure", ["loss", "bound"])
+def test_the_comparison(ax, measure):
+    result = xr.compare(PROBLEM, xr.Thresholds(), [0, 20], seeds=2)
+    uniform, xsrm = (getattr(result[policy], measure).mean for policy in ("uniform", "xsrm"))
+    for paired, last in [(False, uniform), (True, uniform - xsrm)]:
+        plot.comparison(result, measure, paired=paired, ax=ax)
+        bars = ax.containers[-2]
+        assert bars.get_label() == "uniform"
+        assert list(bars.lines[0].get_xydata()[-1]) == pytest.approx([29, last])
+
+
+def test_labels_stay_text():
+    labels = ["$\\nonsense$", "_a\x1b"]
+    pools = xr.Pools(dict(zip(labels, [[1, 2, 3], [4, 5, 6]], strict=True)))
+    history = list(xr.xsrm(pools, xr.Thresholds(), (0.5, 0.5)))
+    figure, picture = Figure(), io.StringIO()
+    top, middle, bottom = figure.subplots(3)
+    plot.sample(pools.sample, ax=top)
+    plot.complexities(history, ax=middle)
+    plot.shares(history, ax=bottom)
+    with pyplot.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(picture, format="svg")
+    assert [picture.getvalue().count(f">{text}<") for text in (labels[0], r"_a\x1b")] == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("draw", "cause"),
+    [
+        (lambda: plot.sample([[1, 10**400]]), r"sample\[0\]\[1\] is too large to draw"),
+        (lambda: plot.sample([[(1, 2)]]), "must be a real number"),
+        (lambda: plot.sample([[1]], abs), "must be a LineClassifier"),
+        (lambda: plot.shares([]), "steps is empty"),
+        (lambda: plot.shares(xr.xsrm(PROBLEM.source(), xr.Intervals(), PROBLEM.priors)), "islice"),
+        (lambda: plot.comparison(None, "risk"), "measure must be"),
+    ],
+)
+def test_refusals(draw, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        draw()
+
+
+def test_the_extension_chooses_the_format(command):
+    assert command("run --steps 150 --plot run.SVG").status == 0
+    assert "<svg" in Path("run.SVG").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["run", "compare"])
+def test_without_the_extra_the_command_says_how_to_get_it(command, monkeypatch, name):
+    monkeypatch.delitem(sys.modules, "xsrm_ref.plot")
+    monkeypatch.setitem(sys.modules, "matplotlib.axes", None)
+    assert "pip install '.[plot]'" in command(f"{name} --plot a.png").refusal

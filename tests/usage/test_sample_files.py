@@ -1,0 +1,149 @@
+"""A saved sample comes back exactly, in this release and in every later one."""
+
+import enum
+import json
+import os
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import xsrm_ref as xr
+from xsrm_ref.tools.values import decode, encode
+
+VERSION_1 = {
+    "oak": (1, 1.0, -0.0, 5e-324, -(2**53) - 1),
+    7: (Fraction(-1, 3), Decimal("2.50"), 1 + 2j, True),
+    ("é", 2): ("x", b"\x00\xff", (1, (2,)), [1]),
+    frozenset({1, 2}): ({"a"}, {1: None}),
+    date(2003, 10, 17): (
+        time(9, 30),
+        timedelta(-1, 2, 3),
+        datetime(2003, 10, 17, 9, 30, tzinfo=UTC),
+    ),
+    False: (),
+}
+FIXTURE = Path(__file__).parent / "fixtures" / "sample_v1.json"
+
+scalars = (
+    st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | st.fractions()
+    | st.decimals(allow_nan=False, allow_infinity=False)
+    | st.text(max_size=3)
+    | st.datetimes().map(lambda moment: moment.replace(fold=0))  # ISO 8601 has no fold.
+    | st.timedeltas()
+)
+values = st.recursive(
+    scalars, lambda each: st.tuples(each, each) | st.lists(each, max_size=2), max_leaves=4
+)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "sample.json"
+
+
+def test_version_1_opens():
+    sample = xr.load_sample(FIXTURE)
+    assert repr(dict(zip(sample.classes, sample, strict=True))) == repr(VERSION_1)
+
+
+def test_version_1_is_what_is_written(path):
+    xr.save_sample(xr.Sample(VERSION_1.values(), list(VERSION_1)), path)
+    assert json.loads(path.read_bytes()) == json.loads(FIXTURE.read_bytes())
+
+
+@given(values)
+def test_values_keep_their_type_and_digits(value):
+    assert repr(decode(json.loads(json.dumps(encode(value))))) == repr(value)
+
+
+def test_the_ends_of_each_range(path):
+    points = [10**5000, Fraction(1, 10**5000), Decimal("1e-999999"), 1.7976931348623157e308]
+    sample = xr.Sample({"\ud800": points})
+    xr.save_sample(sample, path)
+    assert xr.load_sample(path) == sample
+
+
+def test_numpy_values_inside_points(path):
+    xr.save_sample([[(np.float32(0.1), np.uint64(2**64 - 1)), np.array([1, 2])]], path)
+    assert xr.load_sample(path)[0] == ((13421773 / 2**27, 2**64 - 1), (1, 2))
+
+
+def test_a_run_by_hand_across_files_is_the_unbroken_run(path):
+    problem, structure = xr.example_problem(), xr.Thresholds()
+    unbroken = list(islice(xr.xsrm(problem.source(3), structure, problem.priors), 21))
+    xr.save_sample(problem.sample((3, 3, 3), seed=3), path)
+    for _ in range(10):
+        sample = xr.load_sample(path)
+        label = xr.next_query(structure, sample, problem.priors)
+        new = problem.source(3, used=sample.m)(sample.classes.index(label), 1)
+        xr.save_sample(sample.extended(label, new), path)
+    sample = xr.load_sample(path)
+    run = xr.xsrm(problem.source(3, used=sample.m), structure, problem.priors, resume=sample)
+    assert list(islice(run, 11)) == unbroken[10:]
+
+
+@pytest.mark.parametrize(
+    ("sample", "cause"),
+    [
+        ([[1], [2, range(3)]], r"sample\[1\]\[1\]: cannot save range"),
+        ({enum.IntEnum("Tree", "oak").oak: [1]}, r"classes\[0\]: cannot save Tree"),
+        ([[{1: float("nan")}]], r"sample\[0\]\[0\]: cannot save float nan"),
+    ],
+)
+def test_what_cannot_be_saved_is_named_and_loses_nothing(path, sample, cause):
+    path.write_text("before")
+    with pytest.raises(TypeError, match=cause):
+        xr.save_sample(sample, path)
+    assert path.read_text() == "before"
+
+
+def test_a_full_disk_loses_nothing(path, monkeypatch):
+    def full(_):
+        raise OSError("No space left on device")
+
+    path.write_text("before")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        xr.save_sample([[1]], path)
+    assert (path.read_text(), list(path.parent.iterdir())) == ("before", [path])
+
+
+def test_saving_keeps_links_and_permissions(path):
+    path.touch(mode=0o600)
+    (link := path.with_name("link")).symlink_to(path)
+    xr.save_sample([[1]], link)
+    assert link.is_symlink()
+    assert (xr.load_sample(path)[0], path.stat().st_mode & 0o777) == ((1,), 0o600)
+
+
+def test_a_path_that_cannot_be_written(tmp_path):
+    with pytest.raises(OSError, match="not a file that can be written"):
+        xr.save_sample([[1]], tmp_path)
+    with pytest.raises(OSError, match=r"the folder of .*b\.json does not exist"):
+        xr.save_sample([[1]], tmp_path / "a" / "b.json")
+
+
+@pytest.mark.parametrize(
+    ("point", "cause"),
+    [
+        ('{"fraction": "1/0"}', "'1/0' is not a valid fraction"),
+        ('{"int": "1e999999999"}', "is not a valid int"),
+        ('{"decimal": 0.1}', "0.1 is not a valid decimal"),
+        ('{"float": "1"}', "must have just one key"),
+        ("NaN", "is missing or not finite"),
+    ],
+)
+def test_a_damaged_point_is_named(path, point, cause):
+    classes = f'[{{"label": "a", "points": [1, {point}]}}]'
+    path.write_text(f'{{"format": "xsrm-sample", "version": 1, "classes": {classes}}}')
+    with pytest.raises(ValueError, match=rf"sample\.json: .*\[0\].*\[1\].*{cause}"):
+        xr.load_sample(path)
