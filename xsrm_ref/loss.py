@@ -138,8 +138,8 @@ def _classes(labels: Sequence[Any], given: Iterable[Hashable] | None) -> tuple[H
     """The distinct labels in the given order, or else sorted."""
     try:
         present = dict.fromkeys(labels)
-    except TypeError as error:
-        raise TypeError(f"labels must be hashable: {error}") from None
+    except TypeError:
+        raise TypeError("labels must be hashable, such as numbers, strings or tuples") from None
     if given is not None:
         classes = column(checks.items(given, "classes"), "classes")
         if len(set(classes)) < len(classes):

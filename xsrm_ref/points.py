@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import islice
 from numbers import Rational
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, cast
 
 from xsrm_ref import limits
 
@@ -55,9 +55,11 @@ def real(value: Any, name: str) -> Real:
     value = plain(value)
     if _is_missing(value):
         raise ValueError(f"{name} is missing or not finite: {brief(value)}")
-    if isinstance(value, bool) or not isinstance(value, float | Rational | Decimal):
+    # Both of these pass for integers, but neither is a position.
+    impostor = type(value).__name__ in ("bool", "timedelta64")
+    if impostor or not isinstance(value, float | Rational | Decimal):
         raise TypeError(f"{name} must be a real number, not {type(value).__name__} {brief(value)}")
-    return value  # type: ignore[return-value]
+    return cast(Real, value)
 
 
 def hashable(point: Any) -> Any:

@@ -145,18 +145,12 @@ def balanced_allocation(
     p = checks.priors(priors)
     k, total = checks.vector(k, "k", len(p)), checks.whole(total, "total")
     floors = [_PEAK] * len(p) if start is None else checks.vector(start, "start", len(p), least=2)
-    if start is not None and total < sum(floors):
+    spare = total - sum(floors)
+    if start is not None and spare < 0:
         raise ValueError(f"total is {total}, less than the sum of start")
     weights = nm.priorities(k, p, 1, "paper").weights
-    z = cutoff.level(
-        weights,
-        lambda x: cutoff.score(max(x, _PEAK), 1),
-        [float(x) for x in floors],
-        total,
-        0,
-        10_000,
-    )
-    if start is None and min(z) <= _PEAK:
+    z = cutoff.level(weights, lambda x: cutoff.score(x, 1), [*map(float, floors)], max(0, spare))
+    if start is None and (spare < 0 or min(z) <= _PEAK):
         raise ValueError(f"total is {total}, too small for the scores to be equal as they fall")
     return tuple(z)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 from numbers import Rational
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from xsrm_ref import limits
 from xsrm_ref.exact.enclosure import context, in_decimals, in_doubles
@@ -21,7 +21,8 @@ class Exact:
     """A penalty or penalised loss. No tolerance decides any comparison.
 
     It adds to its kind and to rationals, scales by rationals, and compares with any real number.
-    A float in a comparison is its exact binary value, as with `Fraction`.
+    As with `Fraction`, a float in a comparison is its exact binary value, and arithmetic with a
+    float gives a float.
 
     >>> a = Exact.root_of_logs((Fraction(1, 2), 2))  # √(ln 2 / 2)
     >>> b = Exact.root_of_logs((Fraction(1, 4), 4))  # √(ln 4 / 4)
@@ -56,13 +57,13 @@ class Exact:
             return Exact(self._q + other._q, self._terms + other._terms)
         if isinstance(other, Rational):
             return Exact(self._q + _fraction(other), self._terms)
-        return NotImplemented
+        return self._with_float(other, operator.add)
 
     __radd__ = __add__
 
     def __mul__(self, factor: int | Fraction) -> "Exact":
-        if not isinstance(factor, int | Fraction | Rational):
-            return NotImplemented
+        if type(factor) is not Fraction and not isinstance(factor, Rational):
+            return self._with_float(factor, operator.mul)
         if not factor:
             return Exact()
         factor = _fraction(factor)
@@ -73,7 +74,7 @@ class Exact:
 
     def __truediv__(self, divisor: int | Fraction) -> "Exact":
         if not isinstance(divisor, Rational):
-            return NotImplemented
+            return self._with_float(divisor, operator.truediv)
         return self * (1 / _fraction(divisor))
 
     def __neg__(self) -> "Exact":
@@ -137,6 +138,11 @@ class Exact:
         import mpmath
 
         return mpmath.mpf(str(self.digits(bits // 3 + 10)), prec=bits, rounding=rounding)
+
+    def _with_float(self, other: object, operation: Callable[[float, float], float]) -> "Exact":
+        """A float or NotImplemented. Typed code is kept to the operations that stay exact."""
+        result = operation(float(self), other) if isinstance(other, float) else NotImplemented
+        return cast(Exact, result)
 
     def _compare(self, other: object, relation: Callable[[Any, Any], bool]) -> bool:
         if not isinstance(other, Exact):

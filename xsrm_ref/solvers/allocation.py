@@ -54,7 +54,9 @@ class Allocator:
             yield from self._layouts(floor)
         else:
             # One class takes the whole surplus. At floor 1 that is since f(x+y-1) < f(x) + f(y).
-            for taker in {self._ranks[i]: i for i in self._others}.values():
+            # Its f rises or falls, which favours the lightest or heaviest, or stays at f(2) = f(4).
+            takers = list({self._ranks[i]: i for i in self._others}.values())
+            for taker in takers if (floor, surplus) == (2, 2) else (takers[0], takers[-1]):
                 yield [tuple([floor + surplus * (i == taker) for i in range(len(self._floors))])]
 
     def _layouts(self, floor: int) -> Iterator[Tied]:
@@ -114,7 +116,7 @@ class Allocator:
             return [m]
         # The steps whose gain equals the cut-off may go to any of the classes that offer one.
         cutoff = max(taken)
-        have = {offer.i for offer in taken if offer.compare(cutoff) == 0}
+        have = {offer.i for offer in taken if offer is cutoff or offer.compare(cutoff) == 0}
         could = {i for i, size in sizes.items() if Offer(gains, i, size, 0).compare(cutoff) == 0}
         choices: list[list[int]] = [[]]
         for group in self._orbit(m).groups:

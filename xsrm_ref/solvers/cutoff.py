@@ -10,7 +10,7 @@ from xsrm_ref.exact import Exact
 N = TypeVar("N", float, Fraction)
 
 _SMOOTH = 6  # From here on both priorities are close to a power of m.
-_ROUNDS = 80
+_ROUNDS = 10_000  # A few are enough, except near the peak of the score.
 _BEYOND_DOUBLES = 1e14
 
 
@@ -39,30 +39,28 @@ def level(
     weights: Sequence[float],
     shape: Callable[[float], float],
     floors: Sequence[float],
-    total: float,
-    accuracy: float,
-    rounds: int,
+    spare: float,
+    accuracy: float = 0.0,
 ) -> list[float]:
-    """Real sizes, none below its floor, that sum to `total` and equalise weight × shape.
+    """Real sizes that add `spare` to the floors and, above them, equalise weight × shape.
 
     The shape is m^(-3/2) times a factor that varies slowly. Freezing that factor gives sizes in
     closed form, and each round gains about a factor 3 ln m in accuracy.
     """
-    sizes = [total / len(weights)] * len(weights)
-    for _ in range(rounds):
+    sizes = [floor + spare / len(floors) for floor in floors]
+    for _ in range(_ROUNDS):
         shares = [x * (w * shape(x)) ** (2 / 3) for w, x in zip(weights, sizes, strict=True)]
-        previous, sizes = sizes, _fill(shares, floors, total)
+        previous, sizes = sizes, _fill(shares, floors, spare)
         if all(abs(x - y) <= accuracy + 1e-15 * x for x, y in zip(sizes, previous, strict=True)):
             break
     return sizes
 
 
-def _fill(shares: Sequence[N], floors: Sequence[N], total: N) -> list[N]:
-    """max(floor, c·share) for each class, with the c that makes the sum `total`."""
+def _fill(shares: Sequence[N], floors: Sequence[N], spare: N) -> list[N]:
+    """max(floor, c·share) for each class, with the c that adds `spare` to the floors in all."""
     free = list(range(len(shares)))
     while True:
-        held = sum([floors[i] for i in set(range(len(shares))).difference(free)])
-        c = (total - held) / sum([shares[i] for i in free])
+        c = sum([floors[i] for i in free], spare) / sum([shares[i] for i in free])
         above = [i for i in free if c * shares[i] >= floors[i]]
         if len(above) in (0, len(free)):
             return [max(floor, c * share) for floor, share in zip(floors, shares, strict=True)]
@@ -73,30 +71,29 @@ def estimate(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int]
     """The number of steps that each class takes, to within a few."""
     if t <= len(starts):
         return dict.fromkeys(starts, 0)
-    step, total = rule.step, sum(starts.values()) + t * rule.step
+    step, spare = rule.step, t * rule.step
 
     def shape(x: float) -> float:  # A step is offered half a step before its middle.
         m = max(x - step / 2, _SMOOTH, step / 2)
         return float(rule.shape(m, step) * max(1, m / x) ** 1.5)
 
     weights, floors = [rule.weights[i] for i in starts], [float(m) for m in starts.values()]
-    sizes = [round(x) for x in level(weights, shape, floors, total, step / 4, _ROUNDS)]
-    if total > _BEYOND_DOUBLES * step:
-        for _ in range(_ROUNDS):
-            previous, sizes = sizes, _newton_step(rule, starts, total, sizes)
-            # A step leaves an error far below its own length.
-            if all(abs(x - y) <= 10_000 * step for x, y in zip(sizes, previous, strict=True)):
+    sizes = [round(x) for x in level(weights, shape, floors, spare, step / 4)]
+    if max(sizes) > _BEYOND_DOUBLES * step:
+        for _ in range(len(str(max(sizes)))):  # Each step gains several digits.
+            previous, sizes = sizes, _newton_step(rule, starts, spare, sizes)
+            if all(abs(x - y) <= 1000 * step for x, y in zip(sizes, previous, strict=True)):
                 break
     pairs = zip(starts.items(), sizes, strict=True)
     return {i: max(0, (x - start + step // 2) // step) for (i, start), x in pairs}
 
 
 def _newton_step(
-    rule: Priorities, starts: dict[int, int], total: int, sizes: list[int]
+    rule: Priorities, starts: dict[int, int], spare: int, sizes: list[int]
 ) -> list[int]:
     """Sizes past the reach of doubles, from the exact ratio of each priority to the cut-off."""
     at = [max(_SMOOTH, x - rule.step // 2) for x in sizes]
-    digits = len(str(total)) + 3
+    digits = len(str(max(sizes))) + 3
     values = [Fraction(rule.exact(i, m).digits(digits)) for i, m in zip(starts, at, strict=True)]
     floors = [Fraction(start) for start in starts.values()]
     cutoff = values[max(range(len(sizes)), key=lambda j: (sizes[j] > floors[j], sizes[j]))]
@@ -107,4 +104,4 @@ def _newton_step(
             shares.append(x + x * Fraction(math.expm1(power * math.log1p(ratio - 1))))
         else:
             shares.append(x * Fraction(float(ratio) ** power))
-    return [round(x) for x in _fill(shares, floors, Fraction(total))]
+    return [round(x) for x in _fill(shares, floors, Fraction(spare))]

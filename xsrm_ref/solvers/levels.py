@@ -43,8 +43,7 @@ class LevelSearch(Generic[C]):
             k = tuple([self._level(i, rank) for i, rank in enumerate(ranks)])
             if all(k):
                 budget.spend(1)
-                penalty = sum([scale.under(i, k_i) for i, k_i in enumerate(k)])
-                heappush(queue, (penalty, False, k, ranks))
+                heappush(queue, (scale.under(k), False, k, ranks))
 
         found: dict[Vector, tuple[Fraction, C]] = {}
         least = None
@@ -61,7 +60,7 @@ class LevelSearch(Generic[C]):
                     heappush(queue, (bound + int(loss * scale.one), True, k, ranks))
             elif fit := erm(k):
                 found[k], self._earlier[k] = fit, (fit[0], m)
-                value = int(fit[0] * scale.one) + sum([scale.over(*each) for each in enumerate(k)])
+                value = int(fit[0] * scale.one) + scale.over(k)
                 least = value if least is None else min(least, value)
             else:
                 self._earlier[k] = None

@@ -40,7 +40,7 @@ def candidates(
     losses = [_losses(*each) for each in zip(levels, counts, scale.weights, strict=True)]
     costs = []
     for i, own in enumerate(levels):
-        penalties = {k_i: scale.under(i, k_i) for k_i in set(own.values())}
+        penalties = {k_i: scale.term(i, k_i) for k_i in set(own.values())}
         costs.append({mask: losses[i][mask] + penalties[k_i] for mask, k_i in own.items()})
     found: dict[Vector, tuple[int, int, Vector]] = {}
     search = _Partitions(costs, everything)
@@ -49,8 +49,7 @@ def candidates(
         if k not in found or cost < found[k][0]:
             loss = sum([own[mask] for own, mask in zip(losses, masks, strict=True)])
             found[k] = cost, loss, masks
-            value = loss + sum([scale.over(i, k_i) for i, k_i in enumerate(k)])
-            search.ceiling = min(search.ceiling, value)
+            search.ceiling = min(search.ceiling, loss + scale.over(k))
     return {
         k: (Fraction(loss, scale.one), masks)
         for k, (cost, loss, masks) in found.items()

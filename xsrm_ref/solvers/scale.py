@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
+from operator import mul
 
 _DOUBLE = 52
 _RESOLUTION = 58  # Every penalty is at least 2⁵⁶ units.
@@ -30,24 +32,29 @@ class Scale:
         self.weights = [w << shift for w in weights]
         # pᵢ ε(mᵢ,kᵢ) = const · (pᵢ / mᵢ) · √(mᵢ ln mᵢ) · √kᵢ
         factors = [
-            _times(top * w, math.sqrt(m_i * math.log(m_i))) // bottom
+            top * w * _root(m_i * math.log(m_i)) // bottom >> _DOUBLE
             for w, m_i in zip(self.weights, m, strict=True)
         ]
         self._low = [factor - (factor >> _MARGIN) for factor in factors]
         self._high = [factor + (factor >> _MARGIN) for factor in factors]
 
-    def under(self, i: int, k_i: int) -> int:
+    def term(self, i: int, k_i: int) -> int:
         """At most pᵢ ε(mᵢ,kᵢ)."""
-        return _times(self._low[i], math.sqrt(k_i))
+        return self._low[i] * _root(k_i) >> _DOUBLE
 
-    def over(self, i: int, k_i: int) -> int:
-        """At least pᵢ ε(mᵢ,kᵢ)."""
-        return _times(self._high[i], math.sqrt(k_i))
+    def under(self, k: Sequence[int]) -> int:
+        """At most ε(m,k)."""
+        return sum(map(mul, self._low, map(_root, k))) >> _DOUBLE
+
+    def over(self, k: Sequence[int]) -> int:
+        """At least ε(m,k)."""
+        return sum(map(mul, self._high, map(_root, k))) >> _DOUBLE
 
     def slope(self, i: int, low: float, high: float) -> int:
         """The slope of class i's penalty along the chord from low to high, or of its tangent."""
-        return (self._low[i] << _DOUBLE) // _times(1 << _DOUBLE, math.sqrt(low) + math.sqrt(high))
+        return (self._low[i] << _DOUBLE) // (_root(low) + _root(high))
 
 
-def _times(n: int, x: float) -> int:
-    return n * int(x * 2.0**_DOUBLE) >> _DOUBLE
+@lru_cache(maxsize=4096)
+def _root(x: float) -> int:
+    return int(math.sqrt(x) * 2.0**_DOUBLE)

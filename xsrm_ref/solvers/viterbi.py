@@ -1,6 +1,7 @@
 """The best labelling of the line when each unit of complexity has a price."""
 
 from collections.abc import Iterator, Sequence
+from operator import mul
 from typing import Any, NamedTuple
 
 from xsrm_ref import limits
@@ -16,26 +17,27 @@ class Labelling(NamedTuple):
     """Runs along the line. Each starts at an entry of its own class."""
 
     starts: list[int]
-    spent: list[int]  # For each class: 2 for each run, less the discount if it owns the last.
+    spent: list[int]  # The cost of each class's runs.
     value: int  # Its gain less its price.
 
 
 class Line:
     """One sample with its weights, and the work that a search may still spend on it.
 
-    `discount` is 1 for thresholds, where the last run needs no closing flip, and 0 for intervals.
-    The least level is 2 - discount.
+    Each run costs its class `cost`, and the last run of the line `discounts[i]` less. `gain` is
+    the sum of all the gains.
     """
 
-    def __init__(self, entries: list[Entry], classes: int, discount: int, gain: int) -> None:
-        self.entries, self.classes, self.discount, self.gain = entries, classes, discount, gain
+    def __init__(self, entries: list[Entry], cost: int, discounts: list[int], gain: int) -> None:
+        self.entries, self.cost, self.discounts, self.gain = entries, cost, discounts, gain
+        self.classes = len(discounts)
         self.budget = limits.Budget("STEPS", "the exact search needs more steps", WAY_OUT)
 
     def best(self, prices: Sequence[int], tracked: Sequence[int] = ()) -> Labelling:
         """The labelling with the greatest gain - Σ pricesᵢ·spentᵢ.
 
-        A class in `tracked` pays for the least level even if it has no run. That takes one sweep
-        for each set of tracked classes that a labelling may have used so far.
+        A class in `tracked` pays for a last run even if it has none. That takes one sweep for
+        each set of tracked classes that a labelling may have used so far.
         """
         self._afford(len(tracked))
         never = -self.gain - 8 * sum(prices) - 1  # No labelling that starts from here can win.
@@ -48,10 +50,10 @@ class Line:
                     inlets[i] = iter(handovers.pop((used, i)))
                 else:
                     outlets[i] = handovers[used | 1 << place, i] = []
-            idle = (2 - self.discount) * sum([prices[i] for i in outlets])
+            idle = sum([(self.cost - self.discounts[i]) * prices[i] for i in outlets])
             ends = self._sweep(prices, never if used else 0, never, inlets, outlets)
-            for price, value, trail in zip(prices, *ends, strict=True):
-                value += self.discount * price - idle
+            for price, discount, value, trail in zip(prices, self.discounts, *ends, strict=True):
+                value += discount * price - idle
                 if value > winner[0]:
                     winner = value, trail
         return self.labelling(*winner)
@@ -61,8 +63,9 @@ class Line:
         while trail:
             start, trail = trail
             starts.append(start)
-            spent[self.entries[start][2]] += 2
-        spent[self.entries[starts[0]][2]] -= self.discount
+            spent[self.entries[start][2]] += self.cost
+        last = self.entries[starts[0]][2]
+        spent[last] -= self.discounts[last]
         return Labelling(starts[::-1], spent, value)
 
     def _sweep(
@@ -78,7 +81,7 @@ class Line:
         Gains are positive, so a class need be looked at only where it has an entry. A class with
         an outlet has no run in this sweep: its first run starts in the sweep that has the inlet.
         """
-        run_prices = [2 * price for price in prices]
+        run_prices = [self.cost * price for price in prices]
         is_tracked = [i in inlets or i in outlets for i in range(self.classes)]
         values = [never] * self.classes
         trails: list[Trail] = [None] * self.classes
@@ -106,6 +109,10 @@ class Line:
     def _afford(self, tracked: int) -> None:
         steps = (len(self.entries) + 8 * self.classes) << tracked
         if tracked and steps > 4 * limits.STATES:
-            cause = f"{tracked} classes may own no run, and the search needs {steps // 4:,} states"
+            cause = f"{tracked} classes may own no run, and the search needs more states"
             raise limits.refusal("STATES", cause, f"lower const, or {WAY_OUT}")
         self.budget.spend(steps)
+
+
+def dot(prices: Sequence[int], amounts: Sequence[int]) -> int:
+    return sum(map(mul, prices, amounts))

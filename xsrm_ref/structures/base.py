@@ -39,10 +39,7 @@ class Structure(ABC):
         """k as a vector of levels."""
         k = checks.vector(k, "k", classes)
         self.check_classes(len(k))
-        for i, k_i in enumerate(k):
-            if not self.is_level(i, k_i):
-                raise ValueError(f"k[{i}] is {k_i}, which is not a level of {self!r}")
-        return k
+        return tuple([self._level(i, k_i, f"k[{i}]") for i, k_i in enumerate(k)])
 
     def check_classes(self, classes: int) -> None:  # noqa: B027 (most structures serve any M)
         """Refuses a number of classes that the structure does not serve."""
@@ -70,6 +67,11 @@ class Structure(ABC):
             return solver.candidates(sample.m, lambda k: self.fit(sample, priors, k))
 
         return candidates
+
+    def _level(self, i: int, k_i: int, name: str = "k_i") -> int:
+        if not self.is_level(i, k_i):
+            raise ValueError(f"{name} is {k_i}, which is not a level of {self!r}")
+        return k_i
 
     def _checked_levels(self, i: int) -> Iterator[int]:
         last = 0

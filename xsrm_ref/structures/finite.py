@@ -83,9 +83,7 @@ class FiniteStructure(Enumerable):
         return tuple([self.domain[place(x, f"{name}[{j}]")] for j, x in enumerate(points)])
 
     def hypotheses(self, i: int, k_i: int) -> tuple[Hypothesis, ...]:
-        if not self.is_level(i, k_i):
-            raise ValueError(f"k_i is {k_i}, which is not a level of {self!r}")
-        return tuple(map(self._domain.subset, self._up_to(i, k_i)))
+        return tuple(map(self._domain.subset, self._up_to(i, self._level(i, k_i))))
 
     def classifier(self, labels: Sequence[int]) -> FiniteClassifier:
         return FiniteClassifier(tuple(labels), self._domain)

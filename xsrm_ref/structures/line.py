@@ -81,7 +81,7 @@ class LineStructure(Enumerable):
         return (math.floor(self.grid[0]) - 1 if self.grid else 0, *self.grid)
 
     def hypotheses(self, i: int, k_i: int) -> tuple[Hypothesis, ...]:
-        domain, (k,) = self.domain, self.check_k([k_i])
+        domain, k = self.domain, self._level(i, k_i)
         budget = limits.Budget("ENUMERATION", "B_k has more members", "use a smaller k or grid")
         for size in range(min(k, len(domain)) + 1):
             budget.spend(math.comb(len(domain), size) * (1 + len(domain) // 20))

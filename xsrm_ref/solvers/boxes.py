@@ -1,0 +1,200 @@
+"""One search for F̂ on the line: branch and bound over boxes of complexity vectors.
+
+For any prices μ ≥ 0, one Viterbi pass gives Φ = min over labellings of loss + μ·k. So every k has
+a penalised loss of at least Φ + Σᵢ [pᵢ ε(mᵢ,kᵢ) - μᵢkᵢ]. Each bracket is concave in kᵢ, and so
+is least at an end of the box. The best μᵢ is about the slope of the chord over the box.
+
+A box that holds one k takes the tangent at k for its prices. The tangent lies strictly above the
+penalty elsewhere, by far more than the rounding of the prices. So if k is in F̂, the pass returns
+a labelling of complexity k, and no member of F̂ is lost.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.viterbi import Labelling, Line, dot
+
+Vector = tuple[int, ...]
+
+_ADJUSTMENTS = 2
+
+
+class Box(NamedTuple):
+    """The vectors of levels from `low` to `high`, and the classes that their passes track."""
+
+    low: Vector
+    high: Vector
+    tracked: Vector = ()
+
+
+class Cut(NamedTuple):
+    """The outcome of one pass: every k has a loss of at least `value` - prices·k."""
+
+    value: int
+    prices: Sequence[int]
+    tracked: Vector
+    labelling: Labelling
+    k: Vector  # The labelling's own complexity and loss.
+    loss: int
+
+
+class BoxSearch:
+    """`least` is at least the least penalised loss. `closed` holds the boxes that are done, each
+    with a lower bound. Where it is cheap, a bound is pushed to (1 + headroom)·least."""
+
+    def __init__(self, line: Line, scale: Scale, headroom: float) -> None:
+        self._line, self._scale, self._headroom = line, scale, headroom
+        self._stride = 2 - line.discounts[0]  # The gap between levels, and the least level.
+        self._classes = range(line.classes)
+        self._found: list[tuple[int, Cut]] = []
+        self.leader = (self._stride,) * line.classes
+        self.least = scale.one + scale.over(self.leader)
+        self.closed: list[tuple[int, Box]] = []
+
+    def exhaust(self, box: Box) -> None:
+        """Splits the box, lowest bound first, until each part is ruled out or is a single k."""
+        parts = [(0, box)]
+        while parts and parts[0][0] <= self.least:
+            bound, box = heappop(parts)
+            if box.low == box.high:
+                self.closed.append((max(bound, self._settle(box)), box))
+            else:
+                for part_bound, part in self._divide(box):
+                    heappush(parts, (max(bound, part_bound), part))
+        self.closed += parts
+
+    def candidates(self) -> dict[Vector, tuple[Fraction, Labelling]]:
+        """Some k, each with its least loss and a labelling. They include F̂'s part of each box."""
+        return {
+            cut.k: (Fraction(cut.loss, self._scale.one), cut.labelling)
+            for bound, cut in self._found
+            if bound <= self.least
+        }
+
+    def _settle(self, box: Box) -> int:
+        """The bound of a single k. The passes that find its labelling depend on the sample and k
+        alone, so the classifier does not depend on how the search came here."""
+        k = box.low
+        prices = [self._scale.slope(i, k_i, k_i) for i, k_i in enumerate(k)]
+        rest = self._scale.under(k) - dot(prices, k)
+        cut = self._pass(prices, ())
+        while cut.value + rest <= self.least and (idle := self._idle(cut)):
+            cut = self._pass(prices, cut.tracked + idle)
+        if cut.k == k:
+            self._found.append((cut.value + rest, cut))
+        return self._adjust(cut, box) if self._headroom and cut.k != k else cut.value + rest
+
+    def _divide(self, box: Box) -> Iterator[tuple[int, Box]]:
+        """Parts that cover the box, each with a lower bound."""
+        cut = self._pass(self._chords(box), box.tracked)
+        if self._bound(cut, box) <= self.least and (idle := self._idle(cut)):
+            cut = self._pass(cut.prices, cut.tracked + idle)
+        box = box._replace(tracked=cut.tracked)
+        bound = self._adjust(cut, box)
+        if bound > self.least:
+            yield bound, box
+            return
+        whole = self._bound(cut, box)  # Trimming leaves this as it is.
+        for i in self._classes:
+            if trimmed := self._trim(cut, box, i, self.least - whole):
+                part, box = trimmed
+                rise = self._least_bracket(cut, i, part) - self._least_bracket(cut, i, box)
+                yield whole + rise, part
+        for part in self._split(cut, box):
+            yield max(bound, self._bound(cut, part)), part
+
+    def _adjust(self, cut: Cut, box: Box) -> int:
+        """The best bound after moving prices towards the box, if the labelling lies outside it."""
+        best = bound = self._bound(cut, box)
+        for _ in range(_ADJUSTMENTS):
+            goal = self.least + self.least * round(self._headroom * 2**30) // 2**30
+            if best > goal:
+                break
+            excess = [max(0, k_i - high) for k_i, high in zip(cut.k, box.high, strict=True)]
+            if any(excess):
+                rise = 2 * (goal - bound) // dot(excess, excess) + 1
+                prices = [price + rise * e for price, e in zip(cut.prices, excess, strict=True)]
+            elif self._headroom and any(
+                short := [a < b for a, b in zip(cut.k, box.low, strict=True)]
+            ):
+                prices = [
+                    price // 3 if s else price for price, s in zip(cut.prices, short, strict=True)
+                ]
+            else:
+                break
+            cut = self._pass(prices, cut.tracked)
+            bound = self._bound(cut, box)
+            best = max(best, bound)
+        return best
+
+    def _chords(self, box: Box) -> list[int]:
+        """Chord prices, tilted so that the end of the box far from the best k so far is dearer."""
+        return [
+            self._scale.slope(i, low - 0.5 * (k_i >= high > low), high + (k_i <= low < high))
+            for i, (low, high, k_i) in enumerate(zip(box.low, box.high, self.leader, strict=True))
+        ]
+
+    def _trim(self, cut: Cut, box: Box, i: int, slack: int) -> tuple[Box, Box] | None:
+        """A slice at one end of class i's levels that the cut rules out, and the rest."""
+        levels = range(box.low[i], box.high[i] + 1, self._stride)
+        first, last = self._bracket(cut, i, levels[0]), self._bracket(cut, i, levels[-1])
+        allowed = min(first, last) + slack
+        if max(first, last) <= allowed:
+            return None
+        levels = levels if first <= allowed else levels[::-1]
+        at = bisect_left(
+            levels, True, 1, len(levels) - 1, key=lambda k_i: self._bracket(cut, i, k_i) > allowed
+        )
+        return _narrow(box, i, levels[at:]), _narrow(box, i, levels[:at])
+
+    def _split(self, cut: Cut, box: Box) -> list[Box]:
+        """Halves of the box, parted where the cut's own labelling is bounded worst."""
+        if box.low == box.high:
+            return [box]
+
+        def looseness(i: int) -> tuple[int, int]:
+            inside = box.low[i] < cut.k[i] < box.high[i]
+            gap = self._bracket(cut, i, cut.k[i]) - self._least_bracket(cut, i, box)
+            return max(0, gap) * inside, box.high[i] - box.low[i]
+
+        i = max(self._classes, key=looseness)
+        levels = range(box.low[i], box.high[i] + 1, self._stride)
+        at = levels.index(cut.k[i]) if looseness(i)[0] else len(levels) // 2
+        return [_narrow(box, i, levels[:at]), _narrow(box, i, levels[at:])]
+
+    def _pass(self, prices: Sequence[int], tracked: Vector) -> Cut:
+        labelling = self._line.best(prices, tracked)
+        value = self._scale.one - labelling.value
+        k = tuple([spent or self._stride for spent in labelling.spent])
+        idle = sum([prices[i] for i in tracked if not labelling.spent[i]])
+        loss = value - dot(prices, labelling.spent) - self._stride * idle
+        if (penalised := loss + self._scale.over(k)) < self.least:
+            self.least, self.leader = penalised, k
+        return Cut(value, prices, tracked, labelling, k, loss)
+
+    def _idle(self, cut: Cut) -> Vector:
+        """The classes that have no run and were charged nothing, though their level is not 0."""
+        spent = cut.labelling.spent
+        return tuple([i for i in self._classes if not spent[i] and i not in cut.tracked])
+
+    def _bound(self, cut: Cut, box: Box) -> int:
+        return cut.value + sum([self._least_bracket(cut, i, box) for i in self._classes])
+
+    def _least_bracket(self, cut: Cut, i: int, box: Box) -> int:
+        return min(self._bracket(cut, i, box.low[i]), self._bracket(cut, i, box.high[i]))
+
+    def _bracket(self, cut: Cut, i: int, k_i: int) -> int:
+        return self._scale.term(i, k_i) - cut.prices[i] * k_i
+
+
+def _narrow(box: Box, i: int, levels: range) -> Box:
+    low, high = sorted((levels[0], levels[-1]))
+    return Box(
+        (*box.low[:i], low, *box.low[i + 1 :]),
+        (*box.high[:i], high, *box.high[i + 1 :]),
+        box.tracked,
+    )
