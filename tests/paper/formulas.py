@@ -1,25 +1,10 @@
-"""The paper's formulas at 80 digits, sharing no code with the package."""
+"""The notation of docs/errata.md, on top of the reference that shares no code with the package."""
 
-from fractions import Fraction
-from functools import cache
+from tests.core import reference
+from tests.core.reference import mp, real
 
-import mpmath
-
-mp = mpmath.MPContext()
-mp.dps = 80
-
-TIE = mp.mpf(10) ** -60
-"""Values closer than this count as equal. Unequal ones in these tests are much further apart."""
-
-
-def real(x):
-    x = Fraction(x)
-    return mp.mpf(x.numerator) / x.denominator
-
-
-@cache
-def f(x):
-    return mp.sqrt(mp.ln(x) / x)
+f = reference.eps
+penalty = reference.penalty
 
 
 def gain(x):
@@ -28,10 +13,6 @@ def gain(x):
 
 def weights(k, priors):
     return [real(p) * mp.sqrt(k_i) for p, k_i in zip(priors, k, strict=True)]
-
-
-def penalty(m, k, priors):
-    return sum(a * f(m_i) for a, m_i in zip(weights(k, priors), m, strict=True))
 
 
 def scores(m, k, priors):
@@ -45,8 +26,8 @@ def shares(k, priors):
 
 
 def argmin(values):
-    least = min(values.values())
-    return tuple(sorted(key for key, value in values.items() if value < least + TIE))
+    """As a tuple, which is how the package gives a set."""
+    return tuple(reference.argmin(values))
 
 
 def distance(u, v):

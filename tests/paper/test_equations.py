@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
+from tests.core.reference import TIE, choices, mp, real
 from tests.paper import formulas
-from tests.paper.formulas import TIE, f, mp, real
+from tests.paper.formulas import f
 from tests.paper.problems import HALF, TWO_CELLS, first_steps, odds, unit_cells
 
 
@@ -37,7 +38,7 @@ def test_the_penalties_are_the_formulas_of_section_3():
         (xr.epsilon(m, k, priors, const=3), 3 * formulas.penalty(m, k, priors)),
         (xr.epsilon(m, k, priors, delta=delta), with_delta),
     ]:
-        assert abs(real(ours.digits(70)) - expected) < TIE
+        assert abs(real(ours.digits(110)) - expected) < TIE
 
 
 @given(
@@ -84,8 +85,7 @@ def test_equation_4_adds_one_step_to_the_class_of_greatest_score(step):
     steps = first_steps(source, priors, 300, step=step, const=0.25)
     assert len({now.k for now in steps}) > 1
     for now, later in pairwise(steps):
-        scores = formulas.scores(now.m, now.k, priors)
-        j_max = formulas.argmin({j: -score for j, score in enumerate(scores)})
+        j_max = choices(now.m, now.k, priors, step, "paper")
         assert xr.nm_choices(now.m, now.k, priors) == j_max
         assert later.m == tuple(m_j + step * (j == j_max[0]) for j, m_j in enumerate(now.m))
 

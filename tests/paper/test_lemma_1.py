@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import xsrm_ref as xr
-from tests.paper.formulas import mp
+from tests.core.reference import mp
 from tests.paper.problems import HALF, TWO_CELLS, odds, unit_cells
 
 FIRST_HALF, SECOND_HALF, TOO_TIGHT = Fraction("4.61"), Fraction("5.55"), Fraction("0.01")

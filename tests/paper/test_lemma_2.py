@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import xsrm_ref as xr
+from tests.core.reference import mp
 from tests.paper import formulas
-from tests.paper.formulas import f, mp
+from tests.paper.formulas import f
 from tests.paper.problems import (
     HALF,
     MINOR_RUN,

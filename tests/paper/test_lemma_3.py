@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
+from tests.core.reference import mp, real
 from tests.paper import formulas
-from tests.paper.formulas import mp, real
 from tests.paper.problems import HALF, TWO_CELLS, first_steps, odds, priors_for, unit_cells
 
 

@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
+from tests.core.reference import TIE, mp
 from tests.paper import formulas
-from tests.paper.formulas import TIE, distance, gain, mp
+from tests.paper.formulas import distance, gain
 from tests.paper.problems import HALF, odds, priors_for
 
 

@@ -1,22 +1,14 @@
 """Definition 3 and Principle 1: the optimal trajectory, and why it needs a floor."""
 
-from itertools import combinations, pairwise
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
+from tests.core.reference import TIE, allocations, mp
 from tests.paper import formulas
-from tests.paper.formulas import TIE, f, gain, mp
+from tests.paper.formulas import gain
 from tests.paper.problems import HALF, odds, priors_for
-
-
-def optima_by_enumeration(total, k, priors, floor):
-    splits = [(0, *cuts, total) for cuts in combinations(range(1, total), len(k) - 1)]
-    vectors = [tuple(b - a for a, b in pairwise(split)) for split in splits]
-    weights = formulas.weights(k, priors)
-    return formulas.argmin({m: mp.fdot(weights, map(f, m)) for m in vectors if min(m) >= floor})
 
 
 @pytest.mark.parametrize("floor", [1, 2, 3, 4])
@@ -27,7 +19,7 @@ def optima_by_enumeration(total, k, priors, floor):
 def test_the_optimal_trajectory_is_the_whole_argmin_at_every_small_total(k, priors, floor):
     for total in range(floor * len(k), 30):
         ours = xr.optimal_allocations(total, k, priors, floor=floor)
-        assert tuple(ours) == optima_by_enumeration(total, k, priors, floor)
+        assert list(ours) == allocations(total, k, priors, [floor] * len(k))
 
 
 @given(st.integers(4, 10**9), st.tuples(*[st.integers(1, 9)] * 3), priors_for(3))
@@ -65,4 +57,4 @@ def test_the_second_derivative_is_as_the_proofs_state():
 def test_greedy_search_from_3_misses_the_optimum():
     assert gain(8) < gain(3) < gain(7)
     assert xr.nm_state((3, 3), (1, 1), HALF, 5, rule="exact") == (8, 3)
-    assert optima_by_enumeration(11, (1, 1), HALF, 3) == ((5, 6), (6, 5))
+    assert allocations(11, (1, 1), HALF, (3, 3)) == [(5, 6), (6, 5)]

@@ -8,8 +8,8 @@ import pytest
 from scipy.integrate import quad
 
 import xsrm_ref as xr
+from tests.core.reference import mp, real
 from tests.paper import formulas
-from tests.paper.formulas import mp, real
 from tests.paper.problems import HALF, odds, unit_cells
 
 UNIFORM = odds(1, 1, 1)
