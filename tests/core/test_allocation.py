@@ -132,6 +132,15 @@ def test_huge_and_lopsided_problems_are_solved_exactly_in_few_corrections(seed):
     assert sum(best) == t and is_apportioned(best, [6] * classes, k, priors, 1, "exact")
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_classes_far_smaller_than_one_step_do_not_upset_a_huge_run(rule):
+    start, k, priors = (10**15, 4, 3), (2, 1, 1), strategies.normalised([1, 10, 10**35])
+    guess = cutoff.estimate(nm.priorities(k, priors, 10**12, rule), dict(enumerate(start)), 10**18)
+    assert guess[2] == pytest.approx(10**18, abs=10)
+    m = xr.nm_state(start, k, priors, 10**18, step=10**12, rule=rule)
+    assert sum(m) == sum(start) + 10**30 and is_apportioned(m, start, k, priors, 10**12, rule)
+
+
 @pytest.mark.parametrize("step", [1, 2, 3, 1000, 10**40])
 def test_the_priorities_in_doubles_are_well_inside_their_error_bound(step):
     for m in [*range(2 if step > 2 else 3, 30), *(7**e for e in range(2, 59, 4))]:

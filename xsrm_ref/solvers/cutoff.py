@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from xsrm_ref.exact import Exact
 
 N = TypeVar("N", float, Fraction)
+S = TypeVar("S", int, float)
 
 _SMOOTH = 6  # From here on both priorities are close to a power of m.
 _ROUNDS = 10_000  # A few are enough, except near the peak of the score.
@@ -73,8 +74,8 @@ def estimate(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int]
         return dict.fromkeys(starts, 0)
     step, spare = rule.step, t * rule.step
 
-    def shape(x: float) -> float:  # A step is offered half a step before its middle.
-        m = max(x - step / 2, _SMOOTH, step / 2)
+    def shape(x: float) -> float:
+        m = _offered_at(x, step)
         return float(rule.shape(m, step) * max(1, m / x) ** 1.5)
 
     weights, floors = [rule.weights[i] for i in starts], [float(m) for m in starts.values()]
@@ -88,18 +89,23 @@ def estimate(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int]
     return {i: max(0, (x - start + step // 2) // step) for (i, start), x in pairs}
 
 
+def _offered_at(x: S, step: int) -> S | int:
+    """Where a step whose middle is x starts, or the least size at which a power law fits."""
+    return max(x - step // 2, _SMOOTH, step // 2)
+
+
 def _newton_step(
     rule: Priorities, starts: dict[int, int], spare: int, sizes: list[int]
 ) -> list[int]:
     """Sizes past the reach of doubles, from the exact ratio of each priority to the cut-off."""
-    at = [max(_SMOOTH, x - rule.step // 2) for x in sizes]
+    at = [_offered_at(x, rule.step) for x in sizes]
     digits = len(str(max(sizes))) + 3
     values = [Fraction(rule.exact(i, m).digits(digits)) for i, m in zip(starts, at, strict=True)]
     floors = [Fraction(start) for start in starts.values()]
     cutoff = values[max(range(len(sizes)), key=lambda j: (sizes[j] > floors[j], sizes[j]))]
     shares = []
     for x, m, value in zip(sizes, at, values, strict=True):
-        ratio, power = value / cutoff, 1 / (1.5 - 0.5 / math.log(m))
+        x, ratio, power = max(x, m), value / cutoff, 1 / (1.5 - 0.5 / math.log(m))
         if 0.5 < ratio < 2:
             shares.append(x + x * Fraction(math.expm1(power * math.log1p(ratio - 1))))
         else:
