@@ -151,6 +151,7 @@ EDITS = {
     "optimal_allocation/single-precision": SINGLE,
     "xsrm/step-ignored": first("xsrm", "step = 1"),
     "xsrm/initial-ignored": first("xsrm", "initial = 2"),
+    "xsrm/log2": LOG2,
     "xsrm/const-ignored": first("xsrm", "const = 1"),
     "xsrm/pooled-loss": POOLED,
     "xsrm/sorted-pools": first("xsrm", "pools = [sorted(pool) for pool in pools]"),
@@ -173,6 +174,7 @@ EDITS = {
         f'{SELECT}\n        if steps and (steps[-1]["k"] == chosen["k"]).all():\n'
         '            chosen["classifier"] = steps[-1]["classifier"]',
     ),
+    "xsrm/sup-norm-ignored": FIRST_TIE,
     "xsrm/other-rule": EXACT_GAIN,
 }
 

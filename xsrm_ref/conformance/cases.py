@@ -7,7 +7,7 @@ Priors, losses and constants come out as fraction strings.
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
@@ -23,6 +23,7 @@ class Scale:
     """How large the inputs are."""
 
     sites: tuple[int, ...]  # Distinct points in a sample of 2, 3, … classes.
+    searched: tuple[int, ...]  # Likewise in `select` and `xsrm`, which repeat ERM for every k.
     spare: tuple[int, ...]  # Examples to allocate above the floor, likewise.
     points: int  # Points of one class in a sample, or after the initial ones in a pool.
     classes: int  # Classes where no search is needed.
@@ -30,8 +31,15 @@ class Scale:
 
 
 # A naive subject tries at most 256 labellings or 1,000 allocations, or else 20,000 of either.
-SMALL = Scale(sites=(7, 5, 4), spare=(300, 30, 9), points=6, classes=4, rows=8)
-LARGE = Scale(sites=(13, 9, 7, 6), spare=(5000, 130, 26, 10), points=20, classes=8, rows=40)
+SMALL = Scale(sites=(7, 5, 4), searched=(6, 4), spare=(300, 30, 9), points=6, classes=4, rows=8)
+LARGE = Scale(
+    sites=(13, 9, 7, 6),
+    searched=(13, 8, 6),
+    spare=(5000, 130, 26, 10),
+    points=20,
+    classes=8,
+    rows=40,
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,9 @@ class Builder:
         structure, classes = self.choice(("thresholds", "intervals")), self.line_classes()
         return structure, self.sample(classes, least), self.priors(classes)
 
+    def _searched_line(self, least: int) -> tuple[str, list[list[float]], list[str]]:
+        return Builder(self.pick, replace(self.scale, sites=self.scale.searched))._line(least)
+
     def _epsilon(self) -> Json:
         classes = self.pick(2, self.scale.classes)
         m, k = self.vector(classes, 1, (9, 100, 10**6)), self.vector(classes, 1, (4, 50))
@@ -130,7 +141,7 @@ class Builder:
         return [[list(k), str(loss)] for k, loss in zip(ks, losses, strict=True)], m, priors, const
 
     def _select(self) -> Json:
-        return *self._line(2), self.const()
+        return *self._searched_line(2), self.const()
 
     def _nm(self) -> Json:
         """Mostly near equal scores, where a run spends its time and small mistakes show."""
@@ -151,7 +162,7 @@ class Builder:
 
     def _xsrm(self) -> Json:
         initial, step = self.choice((2, 3, 4)), self.choice((1, 1, 2, 3))
-        structure, pools, priors = self._line(initial + self.pick(0, 2))
+        structure, pools, priors = self._searched_line(initial + self.pick(0, 2))
         return structure, pools, priors, self.const(), initial, step
 
 

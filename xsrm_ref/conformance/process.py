@@ -1,5 +1,6 @@
 """A child process that is spoken to line by line, and is ended with all that it started."""
 
+import atexit
 import os
 import signal
 import subprocess
@@ -22,6 +23,7 @@ class Process:
         self._child = subprocess.Popen(
             words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
         )
+        atexit.register(self._kill)  # At once: a signal may cut even this constructor short.
         self._input: Queue[bytes] = Queue()
         self._output: Queue[bytes] = Queue(maxsize=16)
         self._log: deque[bytes] = deque(maxlen=12)
@@ -60,14 +62,18 @@ class Process:
         except subprocess.TimeoutExpired:
             return None
         finally:
-            with suppress(ProcessLookupError, PermissionError, AttributeError):  # Gone, or Windows.
-                os.killpg(self._child.pid, signal.SIGKILL)
-            self._child.kill()
-            self._child.wait()
+            self._kill()
             while self.receive(0):  # Frees the reader if it waits on a full queue.
                 pass
             for thread in self._threads:
                 thread.join(GRACE)
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError, AttributeError):  # Gone, or Windows.
+            os.killpg(self._child.pid, signal.SIGKILL)
+        atexit.unregister(self._kill)
+        self._child.kill()
+        self._child.wait()
 
     def _write(self, stream: IO[bytes]) -> None:
         with suppress(OSError), stream:  # A child that has gone shows as the end of its output.

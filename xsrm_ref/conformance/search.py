@@ -69,4 +69,4 @@ def search(
     ):  # The last: a subject that does not repeat itself.
         if not failures:
             raise
-        raise min(failures, key=lambda failure: failure.case.size) from None
+        raise min(reversed(failures), key=lambda failure: failure.case.size) from None

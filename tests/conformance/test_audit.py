@@ -1,0 +1,153 @@
+"""Traces and their audit.
+
+In the stored trace the scores √(k ln m / m)/m are: 0.147 at (m, k) = (4, 1), 0.091 at (6, 1), and
+0.182, 0.127, 0.096, 0.076 at m = 6, 8, 10, 12 for k = 4. At m₀ = 4, k₀ = 4 costs 0.294 more than 1.
+"""
+
+import io
+import json
+import sys
+from fractions import Fraction
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import xsrm_ref as xr
+from xsrm_ref.conformance import TraceWriter, audit
+from xsrm_ref.conformance.trace import read_trace
+
+STORED = Path(__file__).parent / "fixtures" / "trace-1.jsonl"
+LINES = STORED.read_text().splitlines()
+
+
+def edited(line, **changes):
+    """The stored trace with other values on one line. `...` removes a key."""
+    fields = {**json.loads(LINES[line - 1]), **changes}
+    text = json.dumps({key: value for key, value in fields.items() if value is not ...})
+    return [*LINES[: line - 1], text, *LINES[line:]]
+
+
+def test_the_stored_trace_of_version_1_conforms(cli):
+    result = audit(STORED, exact=True)
+    assert (bool(result), result.steps, result.tables) == (True, 6, 2)
+    assert result.tightest.bounds == (5, 5, 5, 5)
+    status, out, _ = cli("audit", STORED)
+    assert (status, out.splitlines()[-1]) == (0, "conforms")
+
+
+@pytest.mark.parametrize(
+    ("lines", "step", "check"),
+    [
+        (edited(5, m=[7, 6]), 3, "equation (4)"),
+        (edited(5, m=[8, 8]), 3, "equation (4)"),
+        (edited(6, m=[8, 8]), 4, "equation (4)"),
+        (edited(1, step=1), 1, "equation (4)"),
+        (edited(5, m=[6, 8]), 2, "Procedure NM"),  # Step 2 records no query: m(3) shows it.
+        (edited(7, query=0), 5, "Procedure NM"),
+        (edited(6, k=[1, 1]), 4, "Procedure NM"),
+        (edited(2, k=[4, 1]), 0, "step (3)"),
+        (edited(3, k=[1, 4]), 1, "step (3)"),
+        (edited(1, const=2), 1, "step (3)"),
+        (edited(6, m=[8, 6]), 4, "Definition 1(a)"),
+        (edited(6, m=[12, 4]), 4, "Definition 1(a)"),
+    ],
+)
+def test_the_first_bad_step_is_named(lines, step, check):
+    result = audit(lines)
+    assert (bool(result), *result.fault[:3]) == (False, step, step + 2, check)
+    assert str(result).startswith(f"step {step} (line {step + 2}) breaks {check}: ")
+
+
+def test_the_rule_of_the_trace_is_the_one_that_is_judged():
+    # f(3) − f(4) = 0.016 is less than f(4) − f(5) = 0.021, though the paper's score is greater.
+    step = json.dumps({"n": 0, "m": [4, 3], "k": [1, 1], "query": 0})
+    assert audit([edited(1, rule="exact", step=1)[0], step])
+    assert not audit([edited(1, step=1)[0], step])
+
+
+def test_exact_forgives_no_split_tie(cli, tmp_path):
+    step = {"n": 0, "m": [9, 9], "k": [1, 9], "losses": [[[1, 9], 0], [[4, 4], 0]]}
+    (tmp_path / "t").write_text(f"{LINES[0]}\n{json.dumps(step)}\n")
+    assert cli("audit", tmp_path / "t")[0] == 0
+    status, out, _ = cli("audit", tmp_path / "t", "--exact")
+    assert (status, "least-‖k‖∞ rule; allowed: [4, 4]" in out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "text"),
+    [
+        ("1 1", 0, "satisfies Definition 1(b)"),
+        ("1 2", 1, "step 5 (line 7) breaks Definition 1(b)"),  # T(4) = 6, and m₁(5) = 6.
+        ("1/2 0 --witness-const 2", 0, "satisfies Definitions 1(b) and 2"),
+        ("1/2 0 --witness-const 1", 1, "step 4 (line 6) breaks Definition 2"),  # T(3) = T(1) + 1.
+        ("0 0", 2, "SLOPE must be positive"),
+    ],
+)
+def test_the_definitions_are_checked_against_a_witness(cli, words, status, text):
+    found, out, error = cli("audit", STORED, "--witness", *words.split())
+    assert (found, text in out + error) == (status, True)
+
+
+def test_a_constant_alone_is_no_witness():
+    with pytest.raises(ValueError, match="needs a witness"):
+        audit(STORED, witness_const=2)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([], "the trace is empty"),
+        (LINES[:1], "no steps"),
+        (LINES[1:], "line 1: a trace starts with its settings"),
+        (edited(1, version=2), "line 1: this release reads version 1, not 2"),
+        (edited(1, const=...), 'line 1: the key "const" is missing'),
+        (edited(1, rule="greedy"), "line 1: rule must be"),
+        (edited(1, priors=[0.5, 0.6]), "line 1: priors must sum to 1"),
+        (edited(3, loses=[]), 'line 3: unknown key "loses"'),
+        (edited(3, m=[4, 6, 1]), "line 3: m has 3 entries"),
+        (edited(3, k=[1.5, 1]), r"line 3: k\[0\] must be an integer"),
+        (edited(3, query=2), "line 3: query must be a class from 0 to 1"),
+        (edited(3, losses=[[[1, 1], 7]]), "line 3: losses.* between 0 and 1"),
+        (edited(3, losses={}), "line 3: losses must be a sequence"),
+        ([*LINES[:3], *LINES[4:]], "line 4: n must be 2, not 3"),
+        ([*LINES, '{"n": 6, "m": [1'], "line 8: each line must be one JSON object"),
+        ([*LINES, "", "[6]"], "line 9: each line must be one JSON object"),
+    ],
+)
+def test_a_malformed_trace_names_its_line(lines, message):
+    with pytest.raises(ValueError, match=message):
+        audit(lines)
+
+
+def test_a_trace_from_windows_or_with_whole_floats_reads_the_same(cli, tmp_path, monkeypatch):
+    data = "\r\n\r\n".join(edited(4, n=2.0, m=[6.0, 6.0])).encode("utf-8-sig")
+    (tmp_path / "t").write_bytes(data)
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(data)))
+    assert cli("audit", tmp_path / "t") == cli("audit", "-") == cli("audit", STORED)
+    (tmp_path / "t").write_bytes(LINES[0].encode("utf-16"))
+    assert "not UTF-8" in cli("audit", tmp_path / "t")[2]
+
+
+@pytest.mark.parametrize("rule", ["paper", "exact"])
+def test_a_run_is_a_valid_trace_after_every_step(tmp_path, rule):
+    settings = {"priors": (1 / 3, 2 / 3), "step": 2, "const": 0.1, "rule": rule}
+    pools = xr.Pools([[0, 2, 0] * 5, [1, 3, 3] * 5])
+    with TraceWriter(tmp_path / "t", **settings) as trace:
+        for step in xr.xsrm(pools, xr.Thresholds(), **settings):
+            trace.write(step)
+            result = audit(tmp_path / "t", exact=True)
+            assert (bool(result), result.steps) == (True, step.n + 1)
+    assert result.steps > 5
+    assert "step (3) is not checked" in str(result)
+
+
+def test_the_writer_keeps_losses_exact_and_refuses_a_bad_step(tmp_path):
+    step = SimpleNamespace(n=0, m=np.array([3, 3]), k=(1, 2), query=np.int64(1))
+    with TraceWriter(tmp_path / "t", priors=[0.5, 0.5], notes="mine") as trace:
+        trace.write(step, losses={(np.int64(1), 2): 1 / 3, (1, 1): None})
+        with pytest.raises(ValueError, match="m has 1 entries"):
+            trace.write(SimpleNamespace(n=1, m=[3], k=(1, 2), query=0))
+    (record,) = read_trace((tmp_path / "t").read_text().splitlines())[1]
+    assert (record.m, record.query, record.losses) == ((3, 3), 1, {(1, 2): Fraction(1, 3)})

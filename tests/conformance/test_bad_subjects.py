@@ -1,0 +1,246 @@
+"""A subject that misbehaves gets one clear message, and leaves no process behind."""
+
+import io
+import json
+import os
+import runpy
+import select
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from tests.conformance.mutants import correct
+from xsrm_ref.conformance import Command, verify
+from xsrm_ref.conformance.commands import Module
+from xsrm_ref.conformance.host import host
+from xsrm_ref.conformance.protocol import Crash
+
+NM = {"m": [10, 20], "k": [1, 1], "priors": [0.5, 0.5]}
+REQUEST = json.dumps({"op": "nm", "args": NM})
+
+
+def one_message(report):
+    assert not report
+    assert report.counts["crashed"] == len(report.results)
+    assert str(report).count("CRASHED") == 1
+    return str(report)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("raise SystemExit(3)", "exited with status 3 before it answered"),
+        ("input(); 1 / 0", "ZeroDivisionError"),
+        ("print('Welcome!\\x1b[2J', flush=True); input()", r'printed "Welcome!\u001b[2J"'),
+        ("import os; os.write(1, b'\\xff\\n'); input()", "on standard output"),
+        ("while True: print('spam')", 'printed "spam"'),
+        ("while input(): print(0, flush=True)", 'one line of JSON with "result"'),
+        ("while input(): print('{\"error\": null}', flush=True)", "one line of JSON"),
+        ('while input(): print(\'{"error": "no memory"}\', flush=True)', 'error "no memory"'),
+    ],
+)
+def test_a_broken_command(program, text, words):
+    assert words in one_message(verify(Command(program(text)), only=["nm", "epsilon"]))
+
+
+def test_a_flood_on_standard_error_blocks_nothing(program):
+    text = """
+        import sys
+        for _ in sys.stdin:
+            print("log " * 50_000, file=sys.stderr)
+            print('{"result": 0, "error": null}', flush=True)
+    """
+    assert verify(Command(program(text)), case={"op": "nm", "args": NM})
+
+
+def test_a_line_too_many_is_not_taken_for_the_next_answer(program):
+    subject = Command(program("""while input(): print('{"result": 0}\\n' * 2, flush=True)"""))
+    assert subject.call("nm", NM, 30) == 0
+    while subject._process._output.empty():
+        time.sleep(0.01)
+    with pytest.raises(Crash, match="each request gets one line"):
+        subject.call("nm", NM, 30)
+
+
+def test_a_command_is_restarted_after_a_crash_on_one_input(program):
+    text = """
+        import json, sys
+        for line in sys.stdin:
+            m = json.loads(line)["args"]["m"]
+            assert max(m) != 40
+            print(json.dumps({"result": m.index(min(m))}), flush=True)
+    """
+    report = verify(Command(program(text)), only=["nm/least-score", "nm/counted-from-1"])
+    assert [result.status for result in report.results] == ["crashed", "passed"]
+
+
+@pytest.fixture
+def family(tmp_path, program):
+    """A subject that starts a child and hangs. Both hold a pipe open, which ends when they do."""
+    os.mkfifo(tmp_path / "alive")
+    pipe = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    text = f"""
+        import os, signal, time
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        pipe = os.open({str(tmp_path / "alive")!r}, os.O_WRONLY)
+        if os.fork():
+            input()
+            os.write(pipe, b"!")
+            print('{{"result": 0}}', flush=True)
+        time.sleep(120)
+    """
+
+    def read():
+        assert select.select([pipe], [], [], 60)[0], "a process is still alive"
+        return os.read(pipe, 1)
+
+    yield SimpleNamespace(words=program(text), read=read)
+    os.close(pipe)
+
+
+def test_a_hang_ends_the_whole_family(family):
+    subject = Command(family.words)
+    assert subject.call("nm", NM, 60) == 0
+    with pytest.raises(Crash, match=r"no answer within 0\.05 s"):
+        subject.call("nm", NM, 0.05)
+    assert (family.read(), family.read()) == (b"!", b"")
+
+
+def test_a_subject_that_outlives_its_input_is_ended(family):
+    assert verify(Command(family.words), case={"op": "nm", "args": NM}, timeout=60)
+    assert (family.read(), family.read()) == (b"!", b"")
+
+
+def test_ending_verify_ends_the_subject(family):
+    words = [sys.executable, "-m", "xsrm_ref", "verify", "--command", shlex.join(family.words)]
+    with subprocess.Popen([*words, "--timeout", "100"]) as process:
+        assert family.read() == b"!"
+        process.terminate()
+    assert (process.returncode, family.read()) == (128 + signal.SIGTERM, b"")
+
+
+def test_a_subject_that_always_hangs_is_asked_twice():
+    calls = []
+
+    class Stuck:
+        def __getattr__(self, op):
+            return lambda **_: calls.append(op) or time.sleep(60)
+
+    assert "no answer within 0.05 s" in one_message(verify(Stuck(), timeout=0.05))
+    assert calls == ["epsilon", "empirical_loss"]
+
+
+def test_a_hang_spares_the_other_operations():
+    def epsilon(**_):
+        try:
+            time.sleep(60)
+        except Exception:
+            return 0
+
+    subject = SimpleNamespace(epsilon=epsilon, nm=correct().nm)
+    report = verify(subject, only=["epsilon/smoke", "nm/smoke"], timeout=0.5)
+    assert [result.status for result in report.results] == ["crashed", "passed"]
+    assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+
+
+def test_verify_works_off_the_main_thread():
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(verify, correct(), only="nm/smoke").result()
+
+
+@pytest.mark.parametrize(
+    ("nm", "words"),
+    [
+        (lambda m, k, priors: m[9], 'raised IndexError: "list index out of range" at '),
+        (lambda m, k: 0, "unexpected keyword argument 'priors'\"\n"),
+        (lambda m, k, priors: sys.exit(0), "raised SystemExit"),
+        (lambda m, k, priors: k.append(1) or 0, "changed its argument k"),
+        (lambda m, k, priors: [0], "must be a whole number, not [0]"),
+    ],
+)
+def test_a_broken_function(nm, words):
+    assert words in one_message(verify(SimpleNamespace(nm=nm), only="nm"))
+
+
+def test_printing_in_python_is_noted_once_and_fails_nothing(cli, source):
+    path = source("""
+        import os
+        print("loading")
+        def nm(m, k, priors):
+            os.write(1, b"from compiled code")
+            print("thinking")
+            return m.index(min(m))
+    """)
+    status, out, _ = cli("verify", path, "--only", "nm/smoke", "--only", "nm/least-score")
+    assert (status, out.count("thinking"), out.count("NOTE")) == (0, 1, 1)
+
+
+def test_a_module_that_dies_does_not_take_verify_along(source):
+    path = source("""
+        import os
+        def nm(**_): os._exit(9)
+        def epsilon(**_): raise KeyError("const")
+    """)
+    text = str(verify(path, only=["nm", "epsilon"]))
+    assert text.count("CRASHED") == 2
+    assert "the subject exited with status 9" in text
+    assert "the subject raised KeyError" in text
+
+
+def test_a_module_is_found_by_name_on_the_callers_path(source, tmp_path, monkeypatch):
+    source("def nm(m, k, priors): return 0", "by_name.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert verify(Module("by_name"), case={"op": "nm", "args": NM})
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["no_such_module"], 'cannot import "no_such_module": it raised ModuleNotFoundError'),
+        (["--command", "no-such-program"], 'cannot start "no-such-program"'),
+        (["--command", " "], "the command is empty"),
+        (["--command", "node 'x"], "cannot split the command"),
+    ],
+)
+def test_a_subject_that_cannot_start_is_bad_input(cli, words, message):
+    status, _, error = cli("verify", *words)
+    assert (status, message in error) == (2, True)
+
+
+def hosted(name):
+    replies = io.StringIO()
+    host(str(name), [REQUEST.encode()], replies)
+    return json.loads(replies.getvalue())
+
+
+def test_a_file_may_import_its_neighbours_and_have_any_name(source, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    source("ANSWER = 1", "xsrm_neighbour.py")
+    path = source("from xsrm_neighbour import ANSWER\nnm = lambda **_: ANSWER", "select.py")
+    assert hosted(path)["result"] == 1
+    assert sys.modules["select"] is select
+    assert "SyntaxError" in hosted(source("def (", "broken.py"))["error"]
+    assert hosted("math") == {"unsupported": True}
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+def test_the_host_keeps_the_pipes_to_itself(source, monkeypatch, capfd):
+    path = source("import os\ndef nm(**_): return os.write(1, os.read(0, 9) + b'noise')")
+    monkeypatch.setattr(sys, "argv", ["host", str(path), *sys.path])
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    kept = os.dup(0)
+    with open(source(REQUEST, "requests.jsonl")) as requests:
+        os.dup2(requests.fileno(), 0)
+    try:
+        runpy.run_module("xsrm_ref.conformance.host", run_name="__main__")
+    finally:
+        os.dup2(kept, 0)
+        os.close(kept)
+    out, error = capfd.readouterr()
+    assert (json.loads(out)["result"], error) == (5, "noise")

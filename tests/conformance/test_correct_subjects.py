@@ -1,0 +1,152 @@
+"""No false alarm: on the two examples, on the oracle, and on every legal way to answer."""
+
+import math
+import shlex
+import shutil
+from decimal import Decimal
+from fractions import Fraction
+from itertools import permutations
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from tests.conformance.mutants import EXAMPLES, correct
+from xsrm_ref.conformance import Oracle, frozen, verify
+from xsrm_ref.conformance.protocol import OPERATIONS
+
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+NODE = shlex.join(["node", str(EXAMPLES / "xsrm.js")])
+
+
+def named(*ops, exact=False):
+    return [hunt.name for op in ops for hunt in frozen.named(op, "paper", exact)]
+
+
+def all_pass(report):
+    return report.conforms and {result.status for result in report.results} == {"passed"}
+
+
+def test_the_examples_share_no_code_with_the_package():
+    for name in "numpy_xsrm.py", "xsrm.js":
+        assert "xsrm_ref" not in (EXAMPLES / name).read_text(encoding="utf-8")
+
+
+def test_the_numpy_example_passes_every_check():
+    report = verify(EXAMPLES / "numpy_xsrm.py", seed=1)
+    assert all_pass(report), str(report)
+    assert {result.operation for result in report.results} == set(OPERATIONS)
+
+
+@needs_node
+def test_the_javascript_example_passes_every_check(cli):
+    status, out, _ = cli("verify", "--command", NODE, "--seed", 2)
+    assert status == 0, out
+    assert "0 failed, 0 crashed, 0 unsupported" in out
+
+
+@needs_node
+def test_the_exact_gain_rule_is_judged_only_when_asked_for(cli):
+    words = "verify", "--command", f"{NODE} exact", "--only", "nm", "--only", "xsrm/assorted"
+    assert cli(*words, "--rule", "exact")[0] == 0
+    status, out, _ = cli(*words)
+    assert status == 1
+    assert "the other query rule" in out
+
+
+def test_thorough_sends_more_and_larger_inputs():
+    sizes = []
+
+    def nm(m, k, priors):
+        sizes.append(len(m))
+        return subject.nm(m, k, priors)
+
+    subject = correct()
+    assert verify(SimpleNamespace(nm=nm), only="nm/random")
+    usual, sizes[:] = list(sizes), []
+    assert verify(SimpleNamespace(nm=nm), only="nm/random", thorough=True)
+    assert len(sizes) > 5 * len(usual)
+    assert max(sizes) > max(usual)
+
+
+@pytest.mark.parametrize("rule", ["paper", "exact"])
+def test_the_oracle_passes_with_no_tolerance(rule):
+    only = [*named(*OPERATIONS, exact=True), *(f"{op}/assorted" for op in OPERATIONS)]
+    assert all_pass(verify(Oracle(rule), exact=True, rule=rule, only=only))
+
+
+def test_doubles_by_default_and_fractions_under_exact():
+    seen = []
+    subject = SimpleNamespace(select_from_losses=lambda **args: seen.append(args) or [2, 2])
+    verify(subject, only="select_from_losses/smoke")
+    assert repr(seen[0]) == repr(
+        {
+            "losses": [[[1, 1], 0.5], [[2, 2], 0.0]],
+            "m": [50, 50],
+            "priors": [0.5, 0.5],
+            "const": 1.0,
+        }
+    )
+    verify(subject, only="select_from_losses/smoke", exact=True)
+    assert (seen[-1]["priors"], seen[-1]["const"]) == (["1/2", "1/2"], "1")
+
+
+@pytest.mark.parametrize(
+    "form", [float, np.float64, np.longdouble, np.array, Decimal, Fraction, str]
+)
+def test_a_number_may_come_in_any_form(form):
+    subject = SimpleNamespace(epsilon=lambda **args: form(float(correct().epsilon(**args))))
+    assert all_pass(verify(subject, only="epsilon/smoke"))
+
+
+def test_a_run_may_be_a_generator_with_more_keys_and_whole_floats():
+    def xsrm(**args):
+        for n, step in enumerate(correct().xsrm(**args)):
+            yield {**step, "n": n, "m": tuple(map(float, step["m"]))}
+
+    assert all_pass(verify(SimpleNamespace(xsrm=xsrm), only="xsrm/smoke"))
+
+
+TERMS = [
+    lambda m, k: math.sqrt(k * math.log(m) / m),
+    lambda m, k: math.sqrt(k / m * math.log(m)),
+    lambda m, k: (k * (math.log(m) / m)) ** 0.5,
+    lambda m, k: math.sqrt(k * math.log(m)) / math.sqrt(m),
+    lambda m, k: math.sqrt(k) * math.sqrt(math.log(m) / m),
+    lambda m, k: math.sqrt(k / m) * math.sqrt(math.log(m)),
+    lambda m, k: math.sqrt(k) * math.sqrt(math.log(m)) / math.sqrt(m),
+    lambda m, k: math.sqrt(k * math.log2(m) * math.log(2) / m),
+]
+
+
+def totals(term, m, k, priors, const, errors):
+    """The penalised loss in doubles, with its additions arranged in each natural way."""
+    for order in permutations(range(len(m))):
+        losses = [priors[i] * errors[i] for i in order]
+        penalties = [priors[i] * const * term(m[i], k[i]) for i in order]
+        yield sum(losses) + sum(penalties)
+        yield sum(penalties, sum(losses))
+        yield math.fsum(losses + penalties)
+        yield sum(priors[i] * (errors[i] + const * term(m[i], k[i])) for i in order)
+
+
+@pytest.mark.parametrize("term", TERMS)
+def test_doubles_keep_every_tie_that_is_judged_without_tolerance(term):
+    kept = [
+        case
+        for op in OPERATIONS
+        for hunt in frozen.named(op, "paper", False)
+        for case in hunt.cases
+        if case.exact
+    ]
+    assert {case.op for case in kept} == {"select_from_losses", "select", "xsrm"}
+    for args in (case.args for case in kept):
+        if "losses" in args:
+            m, rivals = args["m"], [(k, [loss] * 2) for k, loss in args["losses"]]
+        else:  # The point 0 goes to the middle class, or to the other class that has it.
+            sample = args.get("sample") or args["pools"]
+            m, way = [len(points) for points in sample], 1 if 0 in sample[0] else -1
+            errors = 1 - sample[::way][0].count(0) / 4, sample[1].count(0) / 16, 0
+            rivals = [((2, 2, 3)[::way], errors[::way]), ((1, 4, 3)[::way], (1, 0, 0)[::way])]
+        a, b = (list(totals(term, m, k, args["priors"], args["const"], e)) for k, e in rivals)
+        assert a == b

@@ -1,0 +1,182 @@
+"""Subsets, known failures, bad options, and the pytest decorator."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from types import ModuleType, SimpleNamespace
+
+import hypothesis
+import pytest
+
+from tests.conformance.mutants import correct, mutant
+from xsrm_ref import conformance
+from xsrm_ref.conformance import parametrize_with_checks, verify
+
+
+def test_an_operation_that_is_not_offered_is_counted_apart():
+    subject = SimpleNamespace(nm=correct().nm, epsilon=1e-9)
+    report = verify(subject, only=["nm/smoke", "epsilon/smoke", "erm/random"])
+    assert repr(report) == "conforms (1 passed, 0 failed, 0 crashed, 2 unsupported)"
+    assert str(report.results[1]) == "PASSED nm/smoke"
+
+
+def test_nothing_checked_is_a_failure(cli, source):
+    status, out, _ = cli("verify", source("def train(): pass"))
+    assert (status, "nothing was checked" in out) == (1, True)
+    assert not verify(SimpleNamespace(nm=correct().nm), only="erm")
+
+
+def test_declined_inputs_are_counted_and_shown():
+    def erm(structure, **args):
+        if structure == "thresholds":
+            raise NotImplementedError
+        return correct().erm(structure, **args)
+
+    report = verify(SimpleNamespace(erm=erm), only=["erm/smoke", "erm/last-run-costs-two"])
+    assert report
+    assert "1 passed, 1 unsupported; 4 inputs declined" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("only", "name"), [("nm/k-ignored",) * 2, ("nm", "nm"), ("nm/k-ignored", "nm")]
+)
+def test_a_known_failure_is_excused(only, name):
+    report = verify(mutant("nm/k-ignored"), only=only, known={name: "k comes next week"})
+    assert (report.conforms, report.counts["known"]) == (True, 1)
+    assert "k comes next week" in str(report)
+
+
+@pytest.mark.parametrize("name", ["nm/k-ignored", "nm"])
+def test_a_known_failure_that_passes_is_an_error(name):
+    report = verify(correct(), only=name, known={name: "k comes next week"})
+    assert (report.conforms, report.counts["stale"]) == (False, 1)
+    assert "remove it from the known failures" in str(report)
+
+
+def test_a_known_failure_excuses_no_other_check():
+    only = ["nm/k-ignored", "nm/assorted"]
+    assert not verify(mutant("nm/k-ignored"), only=only, known={only[0]: "later"})
+
+
+def test_json_takes_the_place_of_the_text(cli, source):
+    path = source("def nm(**_): return 0")
+    status, out, _ = cli("verify", path, "--only", "nm", "--known", "nm=a=b", "--json")
+    (check,) = json.loads(out)["checks"]
+    assert (status, check["status"], check["known"]) == (0, "known", "a=b")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--only", "selct"], "did you mean select?"),
+        (["--only", "?"], "operations: epsilon, "),
+        (["--known", "nm/typo=why"], 'known: "nm/typo" is no operation or check'),
+        (["--known", "nm"], "needs a reason"),
+        (["--timeout", "nan"], "timeout must be above 0"),
+        (["--seed", "-1"], "seed must be at least 0"),
+        (["--case", "nm"], "--case must be JSON"),
+        (["--case", "null"], "a request is"),
+        (["--case", '{"op": "fit", "args": {}}'], '"fit" is not one of'),
+        (["--case", '{"op": "nm", "args": {"m": [0], "k": [1], "priors": [1]}}'], "m[0] must be"),
+    ],
+)
+def test_a_bad_option_names_its_cause(cli, words, message):
+    status, _, error = cli("verify", "math", *words)
+    assert (status, message in error) == (2, True), error
+
+
+def test_known_failures_need_a_mapping():
+    with pytest.raises(TypeError, match="known must map names to reasons"):
+        verify(correct(), known=["nm"])
+
+
+def test_the_seed_alone_decides_the_inputs():
+    def inputs(seed):
+        seen = []
+        subject = SimpleNamespace(nm=lambda **args: seen.append(args) or nm(**args))
+        verify(subject, only="nm/renamed", seed=seed)
+        return seen
+
+    nm, before = correct().nm, hypothesis.settings.default
+    expected = inputs(5)
+    hypothesis.settings.register_profile("idle", max_examples=1, phases=[hypothesis.Phase.explicit])
+    hypothesis.settings.register_profile("before", before)
+    try:
+        hypothesis.settings.load_profile("idle")
+        assert inputs(5) == expected != inputs(6)
+    finally:
+        hypothesis.settings.load_profile("before")
+
+
+def outcomes(subject, **options):
+    found = {}
+    for parameter in parametrize_with_checks(subject, **options).args[1]:
+        try:
+            found[parameter.id] = parameter.values[0]() or "passed"
+        except (AssertionError, pytest.skip.Exception, pytest.xfail.Exception) as outcome:
+            found[parameter.id] = type(outcome).__name__
+    return found
+
+
+def test_each_status_has_its_pytest_outcome(capsys):
+    subject = SimpleNamespace(nm=lambda **args: print("hello") or mutant("nm/k-ignored").nm(**args))
+    only = ["nm/smoke", "nm/least-score", "nm/k-ignored", "nm/assorted", "erm/smoke"]
+    assert outcomes(subject, only=only, known={"nm/k-ignored": "later", "nm/smoke": "stale"}) == {
+        "offers-an-operation": "passed",
+        "erm/smoke": "Skipped",
+        "nm/smoke": "AssertionError",
+        "nm/least-score": "passed",
+        "nm/k-ignored": "XFailed",
+        "nm/assorted": "AssertionError",
+    }
+    assert capsys.readouterr().out.count("hello") == 1
+
+
+def test_pytest_fails_once_if_nothing_is_offered_or_all_crashes_alike():
+    assert Counter(outcomes(object()).values())["AssertionError"] == 1
+    crashing = SimpleNamespace(nm=lambda **_: 1 / 0)
+    assert Counter(outcomes(crashing, only="nm").values())["AssertionError"] == 1
+
+
+@pytest.mark.parametrize(("package", "word"), [("", "/src/mine.py"), ("lab", "lab.mine")])
+def test_a_module_is_reproduced_by_its_file_or_its_name(package, word):
+    module = ModuleType("lab.mine")
+    vars(module).update(__file__="/src/mine.py", __package__=package, nm=lambda **_: 5)
+    (result,) = verify(module, only="nm/smoke").results
+    assert result.reproduce.startswith(f"xsrm-ref verify {word} --case")
+
+
+def test_three_lines_work_under_xdist_and_python_O(source, tmp_path):
+    source("def nm(m, k, priors): return m.index(min(m))", "my_xsrm.py")
+    text = """
+        from xsrm_ref.conformance import parametrize_with_checks
+        import my_xsrm
+
+        @parametrize_with_checks(my_xsrm, only=["nm/smoke", "nm/k-ignored", "erm/smoke"])
+        def test_conforms(check):
+            check()
+    """
+    source(text, "test_mine.py")
+    words = [sys.executable, "-O", "-m", "pytest", "-q", "-p", "xdist.plugin", "-n", "2"]
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "1 failed, 2 passed, 1 skipped" in done.stdout
+    assert "FAILED nm/k-ignored" in done.stdout
+
+
+def test_serve_audit_and_traces_load_no_test_framework():
+    code = (
+        "import sys, xsrm_ref.cli.serve, xsrm_ref.cli.audit, xsrm_ref.cli.vectors\n"
+        "from xsrm_ref.conformance import TraceWriter, audit, Oracle\n"
+        "sys.exit('pytest' in sys.modules or 'hypothesis' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_every_public_name_loads():
+    assert all(
+        getattr(conformance, name) and name in dir(conformance) for name in conformance.__all__
+    )
+    assert not hasattr(conformance, "conform")

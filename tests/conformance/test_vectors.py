@@ -1,0 +1,141 @@
+"""The exported vectors, read as docs/conformance.md tells another language to read them."""
+
+import json
+import math
+from bisect import bisect_right
+from itertools import groupby, product
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from tests.conformance.mutants import EDITS, correct, mutant
+from xsrm_ref.cli import main
+from xsrm_ref.conformance import vectors
+from xsrm_ref.conformance.export import allowed, schema
+from xsrm_ref.conformance.judges import accepts
+from xsrm_ref.conformance.protocol import OPERATIONS, Case, plain
+from xsrm_ref.conformance.shapes import read_answer
+
+STORED = json.loads((Path(__file__).parent / "fixtures" / "vectors-1.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def document(tmp_path_factory):
+    path = tmp_path_factory.mktemp("vectors") / "vectors.json"
+    assert main(["vectors", "--output", str(path)]) == 0
+    return json.loads(path.read_text())
+
+
+def choice_of(structure, listed, k, classifier):
+    """The listed choice that an answer makes, if any."""
+    labels = [classifier["labels"][bisect_right(classifier["cuts"], x)] for x in listed["points"]]
+    runs = [label for label, _ in groupby(classifier["labels"])]
+    for i, k_i in enumerate(k):
+        r = runs.count(i)
+        if k_i < (2 * max(1, r) if structure == "intervals" else 2 * r - (runs[-1] == i)):
+            return None
+    return next((c for c in listed["choices"] if c["k"] == k and labels in c["labellings"]), None)
+
+
+def passes(vector, answer):
+    args, listed = vector["args"], vector["allowed"]
+    match vector["op"]:
+        case "epsilon":
+            return math.isclose(answer, listed["value"], rel_tol=1e-12)
+        case "empirical_loss":
+            return abs(answer - listed["value"]) <= 1e-12
+        case "erm":
+            return bool(choice_of(args["structure"], listed, args["k"], answer))
+        case "select":
+            return bool(choice_of(args["structure"], listed, answer["k"], answer["classifier"]))
+        case "xsrm":
+            following = [listed["states"][0]["m"]]
+            for step in answer:
+                if step["m"] not in following:
+                    return False
+                state = next(state for state in listed["states"] if state["m"] == step["m"])
+                choice = choice_of(args["structure"], state, step["k"], step["classifier"])
+                if not choice:
+                    return False
+                following = choice["next"]
+            return None in following
+    return answer in listed["answers"]
+
+
+def answer_of(subject, vector):
+    return plain(getattr(subject, vector["op"])(**vector["args"]))
+
+
+def test_there_are_a_thousand_distinct_vectors(document):
+    every = document["vectors"]
+    assert len({json.dumps([vector["op"], vector["args"]]) for vector in every}) >= 1000
+    assert len({vector["id"] for vector in every}) == len(every)
+    assert {vector["op"] for vector in every} == set(OPERATIONS)
+
+
+def test_the_schema_takes_them_and_refuses_a_damaged_one(document, cli):
+    validator = jsonschema.Draft202012Validator(json.loads(cli("vectors", "--schema")[1]))
+    validator.check_schema(document["schema"])
+    validator.validate({**document, "vectors": document["vectors"][::5]})
+    for vector in STORED["vectors"]:
+        assert not validator.is_valid({**STORED, "vectors": [{**vector, "allowed": {}}]})
+
+
+def test_the_numpy_example_and_the_given_answer_pass_every_vector(document):
+    subject = correct()
+    for vector in document["vectors"]:
+        assert passes(vector, vector["answer"]), vector["id"]
+        assert passes(vector, answer_of(subject, vector)), vector["id"]
+
+
+def test_every_mutant_fails_a_vector_with_its_name(document):
+    for name in EDITS:
+        own = [vector for vector in document["vectors"] if vector["id"].startswith(f"{name}/")]
+        assert not all(passes(vector, answer_of(mutant(name), vector)) for vector in own), name
+
+
+def candidates(vector):
+    """Every answer worth trying."""
+    args, classes = vector["args"], len(vector["args"]["priors"])
+    if vector["op"] == "optimal_allocation":
+        heads = product(range(args["floor"], args["total"]), repeat=classes - 1)
+        return [[*head, args["total"] - sum(head)] for head in heads]
+    points = vector["allowed"]["points"]
+    every = product(range(classes), repeat=len(points))
+    lines = [{"cuts": points[1:], "labels": list(labels)} for labels in every]
+    if vector["op"] == "erm":
+        return lines
+    ks = product(range(1, 5), repeat=classes)
+    return [{"k": list(k), "classifier": line} for k in ks for line in lines]
+
+
+@pytest.mark.parametrize("op", ["erm", "select", "optimal_allocation"])
+def test_the_listed_answers_are_all_that_verify_allows(document, op):
+    own = [vector for vector in document["vectors"] if vector["op"] == op]
+    small = [vector for vector in own[::2] if len(candidates(vector)) <= 130]
+    assert len(small) >= 5
+    for vector in small[:12]:
+        case = Case(op, vector["args"])
+        for answer in candidates(vector):
+            assert passes(vector, answer) == accepts(case, read_answer(case, answer))
+
+
+def test_stored_vectors_of_version_1_still_hold():
+    jsonschema.validate(STORED, schema())
+    assert {vector["op"] for vector in STORED["vectors"]} == set(OPERATIONS)
+    for vector in STORED["vectors"]:
+        assert passes(vector, answer_of(correct(), vector))
+        assert allowed(Case(vector["op"], vector["args"])) == vector["allowed"]
+
+
+def test_the_options_reach_the_vectors(cli):
+    exact = json.loads(cli("vectors", "--only", "nm", "--exact", "--rule", "exact")[1])
+    jsonschema.validate({**exact, "vectors": exact["vectors"][:5]}, schema())
+    assert (exact["tolerance"], exact["vectors"][0]["args"]["priors"]) == (0, ["1/2", "1/2"])
+    # At m = (4, 3) the paper's score is greater at 3, but the gain is greater at 4.
+    for document, answers in (exact, [0]), (vectors(only="nm"), [1]):
+        (vector,) = (v for v in document["vectors"] if v["id"] == "nm/other-rule/1")
+        assert (vector["args"]["m"], vector["allowed"]["answers"]) == ([4, 3], answers)
+    with pytest.raises(ValueError, match='"fit" is not one of'):
+        vectors(only="fit")
