@@ -129,6 +129,11 @@ def test_the_command_lists_ties_without_expanding_them(command):
     assert f"and {math.comb(100, 50) - 2} more" in out
 
 
+def test_the_command_lists_a_few_ties_in_full(command):
+    out = command("allocate --priors .5 .5 --k 1 1 --budget 11").out
+    assert out.endswith("2 values of m tie for the optimum:\n  (5, 6)\n  (6, 5)\n")
+
+
 def test_the_command_with_examples_held(command):
     out = command("allocate --priors .5 .5 --k 1 1 --budget 10 --held 50 4 --classes a", "b\n").out
     assert out.splitlines()[4].split()[:5] == ["optimal", "(0,", "10)", "(50,", "14)"]

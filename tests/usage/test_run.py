@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import runpy
 import subprocess
 import sys
 import tomllib
@@ -171,6 +172,12 @@ def test_output_can_go_to_a_string(monkeypatch):
 def test_version(command):
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
     assert command("--version").out == f"xsrm-ref {project['project']['version']}\n"
+
+
+def test_the_package_runs_as_a_module(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["xsrm_ref", "run", "--steps", "-1"])
+    with pytest.raises(SystemExit, match="2"):
+        runpy.run_module("xsrm_ref", run_name="__main__")
 
 
 def test_no_heavy_package_is_loaded():
