@@ -144,6 +144,7 @@ def test_the_command_with_examples_held(command):
     ("words", "cause"),
     [
         ("--k 1 2.5", "--k must be integers, not '1 2.5'"),
+        ("--k 1 2 --const 1e400", "const must lie between"),
         ("--k 1 2 --classes a a", "2 different names"),
         ("--k 1 2 --priors 0,5 0,5", "priors[0] must be a finite number, not '0,5'"),
         ("--k 1 2 --priors 0.5 0.6", "must sum to 1"),

@@ -74,6 +74,7 @@ def test_the_mean_loss_is_the_derived_one():
         ({"seeds": 10**30}, "limits.STEPS"),
         ({"steps": 10**9}, "limits.POINTS"),
         ({"steps": []}, "steps is empty"),
+        ({"const": 10**400}, "const must lie between"),
         ({"const": 0}, "const must be positive"),
     ],
 )
@@ -111,4 +112,4 @@ def test_overlapping_classes_have_no_k_star(command, problem_file):
 
 def test_pools_have_no_true_loss(command, problem_file):
     path = problem_file({"prior": 1, "pool": [1, 2, 3]})
-    assert "must have known densities" in command("compare", path).refusal
+    assert "needs known densities" in command("compare", path).refusal

@@ -126,7 +126,7 @@ def test_an_interrupted_run_leaves_a_valid_trace(command, monkeypatch):
         ("--plot nowhere/a.png", "in a folder that exists"),
         ("--trace .", "must name a file"),
         ("problem.json --seed 1", "--seed has no effect"),
-        ("problem.json --initial 5 --trace t", "ran out of class 1"),
+        ("problem.json --initial 5 --trace t", "the pool of 'hot' has 4 points"),
         ("--steps -1", "--steps must be at least 0"),
         ("--steps 1000000000000", "limits.POINTS"),
         ("--const 0 --trace t", "const must be positive"),

@@ -8,8 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,6 +28,11 @@ VERSION_1 = {
         time(9, 30),
         timedelta(-1, 2, 3),
         datetime(2003, 10, 17, 9, 30, tzinfo=UTC),
+    ),
+    pd.Interval(0.5, 2.0): (
+        pd.Timestamp(2003, 10, 17, 9, 30, nanosecond=1),
+        np.datetime64(405, "M"),
+        UUID(int=255),
     ),
     False: (),
 }
@@ -75,6 +82,12 @@ def test_the_ends_of_each_range(path):
 def test_numpy_values_inside_points(path):
     xr.save_sample([[(np.float32(0.1), np.uint64(2**64 - 1)), np.array([1, 2])]], path)
     assert xr.load_sample(path)[0] == ((13421773 / 2**27, 2**64 - 1), (1, 2))
+
+
+def test_labels_from_pandas_bins(path):
+    sample = xr.Sample.from_labelled([1, 2, 3], pd.cut(pd.Series([1, 2, 3]), 2))
+    xr.save_sample(sample, path)
+    assert xr.load_sample(path) == sample
 
 
 def test_a_run_by_hand_across_files_is_the_unbroken_run(path):

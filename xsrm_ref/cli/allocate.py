@@ -8,6 +8,7 @@ from typing import Any
 from xsrm_ref import checks
 from xsrm_ref.cli import display
 from xsrm_ref.tools.allocation import Advice, allocate
+from xsrm_ref.tools.estimates import constant_for_doubles
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +36,7 @@ def execute(options: argparse.Namespace) -> int:
         priors,
         held=options.held and _integers(options.held, "--held"),
         floor=options.floor,
-        const=options.const,
+        const=constant_for_doubles(options.const),
     )
     report = _report(advice, names, options.budget, ties)
     print(json.dumps(report) if options.json else _text(report))

@@ -14,6 +14,7 @@ from xsrm_ref.cli import display, learning
 from xsrm_ref.conformance import trace
 from xsrm_ref.distributions import Problem
 from xsrm_ref.structures import LineClassifier
+from xsrm_ref.supply import Source
 from xsrm_ref.tools.comparison import check_total
 from xsrm_ref.tools.problem_files import RecordedProblem
 from xsrm_ref.tools.text import printable
@@ -38,11 +39,8 @@ def execute(options: argparse.Namespace) -> int:
     problem, structure = learning.problem(options), learning.structure(options)
     learning.check_outputs(options.problem, trace=options.trace, plot=options.plot)
     figure = options.plot and learning.new_figure(options.plot, 9, 5.6)
-    if isinstance(problem, RecordedProblem) and options.seed is not None:
-        raise ValueError("--seed has no effect here: recorded pools are used in their order")
-    seed = options.seed or 0
     shared = {"step": options.step, "const": options.const, "rule": options.rule}
-    source = problem.source(seed) if isinstance(problem, Problem) else problem.source()
+    source = _source(problem, options)
     run = xsrm(source, structure, problem.priors, initial=options.initial, **shared)
     steps = _length(problem, options)
     first = next(run)  # It may be refused, and then no file has been touched.
@@ -53,7 +51,7 @@ def execute(options: argparse.Namespace) -> int:
         _check_replaceable(options.trace)
     writer = options.trace and trace.TraceWriter(options.trace, priors=problem.priors, **shared)
     with writer or nullcontext():
-        drawn = f", seed {seed}" if isinstance(problem, Problem) else ""
+        drawn = f", seed {options.seed or 0}" if isinstance(problem, Problem) else ""
         print(display.classes_and_priors(problem.classes, problem.priors))
         print(f"XSRM with {learning.settings(options)}, rule {options.rule}{drawn}\n")
         table = _Table(problem, k_star, options.initial, sum(first.m) + steps * options.step)
@@ -66,6 +64,17 @@ def execute(options: argparse.Namespace) -> int:
         _draw(figure, history, k_star)
         learning.save_figure(figure, options.plot)
     return 0
+
+
+def _source(problem: Problem | RecordedProblem, options: argparse.Namespace) -> Source:
+    if isinstance(problem, Problem):
+        return problem.source(options.seed or 0)
+    if options.seed is not None:
+        raise ValueError("--seed has no effect here: recorded pools are used in their order")
+    for label, size in zip(problem.classes, problem.pools.m, strict=True):
+        if size < options.initial:
+            raise ValueError(f"the pool of {label!r} has {size} points, fewer than --initial")
+    return problem.source()
 
 
 def _length(problem: Problem | RecordedProblem, options: argparse.Namespace) -> int:

@@ -14,7 +14,7 @@ from xsrm_ref.exact import Exact
 from xsrm_ref.nm import Rule
 from xsrm_ref.results import Selection
 from xsrm_ref.structures import Structure
-from xsrm_ref.tools.estimates import Estimate, estimate
+from xsrm_ref.tools.estimates import Estimate, constant_for_doubles, estimate
 from xsrm_ref.tools.shares import fixed_shares, in_shares
 
 Measure = Literal["loss", "bound"]
@@ -108,14 +108,14 @@ def compare(
     """
     if not isinstance(problem, Problem):
         raise TypeError(
-            f"problem must have known densities, for the true loss, not be {type(problem).__name__}"
-            ": to draw from recorded points, make them discrete densities"
+            f"problem is a {type(problem).__name__}, but the true loss needs known densities; "
+            "to draw from recorded points, make them discrete densities"
         )
     times = checks.items(steps, "steps") if isinstance(steps, Iterable) else [steps]
     times = sorted({checks.whole(n, "steps", least=0) for n in times})
     if not times:
         raise ValueError("steps is empty")
-    seeds = _seeds(seeds)
+    seeds, const = _seeds(seeds), constant_for_doubles(const)
     initial, step = checks.whole(initial, "initial", least=2), checks.whole(step, "step")
     start = (initial,) * len(problem.classes)
     total = check_total(len(start), initial, times[-1], step)

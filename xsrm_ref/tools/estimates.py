@@ -4,8 +4,12 @@ import math
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from typing import SupportsFloat
+
+from xsrm_ref import checks
+from xsrm_ref.checks import Number
 
 CONFIDENCE = 0.95
 
@@ -26,6 +30,15 @@ class Estimate:
     def high(self) -> float:
         """The upper end of the interval."""
         return self.mean + self.margin
+
+
+def constant_for_doubles(value: Number) -> Fraction:
+    """The paper's const, if a bound that it scales can be reported as a double."""
+    if not Fraction(1, 10**100) <= (const := checks.constant(value)) <= 10**100:
+        raise ValueError(
+            "const must lie between 1e-100 and 1e100, since bounds are reported as doubles"
+        )
+    return const
 
 
 def estimate(values: Sequence[SupportsFloat]) -> Estimate:

@@ -20,8 +20,8 @@ def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise ValueError(f"save the file as UTF-8: {error}") from None
     except json.JSONDecodeError as error:
-        found = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end"
-        raise ValueError(f"not valid JSON: {error}, at {found}") from None
+        text = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end"
+        raise ValueError(f"not valid JSON: {error}, at {text}") from None
     found = document.pop("format", None) if isinstance(document, dict) else None
     if found != kind:
         instead = "" if found is None else f", not {brief(found)}"

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from importlib import import_module
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
@@ -33,11 +35,11 @@ def encode(value: Any) -> Any:
         return value
     if kind is tuple:
         return _encode_each(value)
-    if kind is not _FORMS.get(tag := kind.__name__.lower(), [None])[0]:
+    if not (form := _FORMS.get(f"{kind.__module__.split('.')[0]}.{kind.__name__}")):
         raise TypeError(
             f"cannot save {kind.__name__} {brief(value)}: convert it to a number, string or tuple"
         )
-    return {tag: _FORMS[tag].write(value)}
+    return {kind.__name__.lower(): form.write(value)}
 
 
 def decode(data: Any) -> Any:
@@ -46,15 +48,26 @@ def decode(data: Any) -> Any:
         return tuple(map(decode, data))
     if not isinstance(data, dict):
         return data
-    if len(data) != 1 or (tag := next(iter(data))) not in _FORMS:
-        raise ValueError(f"{brief(data)} must have just one key, out of {', '.join(_FORMS)}")
-    form = _FORMS[tag]
+    if len(data) != 1 or (tag := next(iter(data))) not in _BY_TAG:
+        raise ValueError(f"{brief(data)} must have just one key, out of {', '.join(_BY_TAG)}")
+    form = _BY_TAG[tag]
     try:
         if isinstance(data[tag], form.content):
             return form.read(data[tag])
     except (ValueError, TypeError, ArithmeticError):
         pass
     raise ValueError(f"{brief(data[tag])} is not a valid {tag}")
+
+
+def convert_each(convert: Callable[[Any], Any], values: Any, name: str) -> list[Any]:
+    """`encode` or `decode` for each of the values. An error names the place."""
+    result: list[Any] = []
+    try:
+        for value in values:
+            result.append(convert(value))
+    except (ValueError, TypeError) as error:
+        raise type(error)(f"{name}[{len(result)}]: {error}") from None
+    return result
 
 
 def _encode_each(values: Any) -> list[Any]:
@@ -80,43 +93,45 @@ def _fraction(text: str) -> Fraction:
     return Fraction(numerator, denominator)
 
 
+def _made_by(path: str, *arguments: Any) -> Any:
+    """An instance of a class whose module is loaded only if a file needs it."""
+    module, name = path.split(".")
+    return getattr(import_module(module), name)(*arguments)
+
+
 class _Form(NamedTuple):
-    kind: type
+    """How one type is stored: as a JSON string or array, through `write` and `read`."""
+
     content: type
     write: Callable[[Any], Any]
     read: Callable[[Any], Any]
 
 
 _FORMS = {
-    form.kind.__name__.lower(): form
-    for form in [
-        _Form(int, str, _digits, _integer),
-        _Form(
-            Fraction, str, lambda x: f"{_digits(x.numerator)}/{_digits(x.denominator)}", _fraction
-        ),
-        _Form(Decimal, str, str, Decimal),
-        _Form(complex, str, repr, complex),
-        _Form(bytes, str, bytes.hex, bytes.fromhex),
-        _Form(date, str, date.isoformat, date.fromisoformat),
-        _Form(time, str, time.isoformat, time.fromisoformat),
-        _Form(datetime, str, datetime.isoformat, datetime.fromisoformat),
-        _Form(
-            timedelta, list, lambda x: [x.days, x.seconds, x.microseconds], lambda x: timedelta(*x)
-        ),
-        _Form(list, list, _encode_each, lambda x: list(decode(x))),
-        _Form(set, list, _encode_set, lambda x: set(decode(x))),
-        _Form(frozenset, list, _encode_set, lambda x: frozenset(decode(x))),
-        _Form(dict, list, lambda x: _encode_each(x.items()), lambda x: dict(decode(x))),
-    ]
+    "builtins.int": _Form(str, _digits, _integer),
+    "builtins.complex": _Form(str, repr, complex),
+    "builtins.bytes": _Form(str, bytes.hex, bytes.fromhex),
+    "builtins.list": _Form(list, _encode_each, lambda x: list(decode(x))),
+    "builtins.set": _Form(list, _encode_set, lambda x: set(decode(x))),
+    "builtins.frozenset": _Form(list, _encode_set, lambda x: frozenset(decode(x))),
+    "builtins.dict": _Form(list, lambda x: _encode_each(x.items()), lambda x: dict(decode(x))),
+    "fractions.Fraction": _Form(
+        str, lambda x: "/".join(map(_digits, x.as_integer_ratio())), _fraction
+    ),
+    "decimal.Decimal": _Form(str, str, Decimal),
+    "datetime.date": _Form(str, date.isoformat, date.fromisoformat),
+    "datetime.time": _Form(str, time.isoformat, time.fromisoformat),
+    "datetime.datetime": _Form(str, datetime.isoformat, datetime.fromisoformat),
+    "datetime.timedelta": _Form(
+        list, lambda x: [x.days, x.seconds, x.microseconds], lambda x: timedelta(*x)
+    ),
+    "uuid.UUID": _Form(str, str, partial(_made_by, "uuid.UUID")),
+    "numpy.datetime64": _Form(str, str, partial(_made_by, "numpy.datetime64")),
+    "pandas.Timestamp": _Form(str, lambda x: x.isoformat(), partial(_made_by, "pandas.Timestamp")),
+    "pandas.Interval": _Form(
+        list,
+        lambda x: _encode_each([x.left, x.right, x.closed]),
+        lambda x: _made_by("pandas.Interval", *decode(x)),
+    ),
 }
-
-
-def convert_each(convert: Callable[[Any], Any], values: Any, name: str) -> list[Any]:
-    """`encode` or `decode` for each of the values. An error names the place."""
-    result: list[Any] = []
-    try:
-        for value in values:
-            result.append(convert(value))
-    except (ValueError, TypeError) as error:
-        raise type(error)(f"{name}[{len(result)}]: {error}") from None
-    return result
+_BY_TAG = {path.split(".")[1].lower(): form for path, form in _FORMS.items()}
