@@ -105,7 +105,7 @@ def test_a_constant_alone_is_no_witness():
         (edited(1, const=...), 'line 1: the key "const" is missing'),
         (edited(1, rule="greedy"), "line 1: rule must be"),
         (edited(1, priors=[0.5, 0.6]), "line 1: priors must sum to 1"),
-        (edited(3, loses=[]), 'line 3: unknown key "loses"'),
+        (edited(3, loses=[]), "line 3: unknown key .loses"),
         (edited(3, m=[4, 6, 1]), "line 3: m has 3 entries"),
         (edited(3, k=[1.5, 1]), r"line 3: k\[0\] must be an integer"),
         (edited(3, query=2), "line 3: query must be a class from 0 to 1"),

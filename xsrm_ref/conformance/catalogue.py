@@ -55,9 +55,9 @@ class Examiner(Protocol):
 @dataclass(frozen=True)
 class Check:
     name: str
-    op: str
-    hunts: str
-    run: Callable[[Examiner], None]
+    op: str = field(repr=False)
+    hunts: str = field(repr=False)
+    run: Callable[[Examiner], None] = field(repr=False)
 
 
 def choose_checks(options: Options) -> list[Check]:

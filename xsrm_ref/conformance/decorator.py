@@ -1,6 +1,7 @@
 """`parametrize_with_checks`: one pytest test for each check."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pytest
@@ -19,14 +20,12 @@ def parametrize_with_checks(implementation: object, **options: Any) -> pytest.Ma
     settings = Options(**options)
     checks = choose_checks(settings)
     runner = _Runner(Session(as_subject(implementation), settings), {})
-    tests = [pytest.param(lambda: runner.require_an_operation(checks), id="offers-an-operation")]
-    tests += [
-        pytest.param(lambda check=check: runner.run(check), id=check.name) for check in checks
-    ]
+    tests = [pytest.param(partial(runner.require_an_operation, checks), id="offers-an-operation")]
+    tests += [pytest.param(partial(runner.run, check), id=check.name) for check in checks]
     return pytest.mark.parametrize("check", tests)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class _Runner:
     """Raises, and never asserts: `python -O` removes assertions."""
 

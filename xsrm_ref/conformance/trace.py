@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol, Self
@@ -13,6 +12,7 @@ from xsrm_ref.checks import Number, Priors, Vector
 from xsrm_ref.conformance.protocol import Json, brief, plain
 from xsrm_ref.nm import Rule, check_rule
 from xsrm_ref.srm import select_from_losses
+from xsrm_ref.tools.files import at, check_keys
 
 FORMAT = "xsrm-trace"
 VERSION = 1
@@ -113,7 +113,7 @@ def read_trace(lines: Iterable[str]) -> tuple[Settings, Iterator[Record]]:
     number, line = next(numbered, (0, ""))
     if not line:
         raise ValueError("the trace is empty")
-    with _at(number):
+    with at(f"line {number}"):
         header = _object(line)
         if header.pop("format", None) != FORMAT:
             raise ValueError(f'a trace starts with its settings, among them "format": "{FORMAT}"')
@@ -125,7 +125,7 @@ def read_trace(lines: Iterable[str]) -> tuple[Settings, Iterator[Record]]:
 
 def _records(numbered: Iterator[tuple[int, str]], settings: Settings) -> Iterator[Record]:
     for n, (number, line) in enumerate(numbered):
-        with _at(number):
+        with at(f"line {number}"):
             fields = _fields(_object(line), ("n", "m", "k"), ("query", "losses"))
             record = _record(number, settings, *fields)
             if record.n != n:
@@ -182,19 +182,5 @@ def _fields(
     value: dict[str, Json], required: tuple[str, ...], optional: tuple[str, ...] = ()
 ) -> list[Json]:
     """A misspelt key is refused, because passing over it would skip a check in silence."""
-    known = (*required, *optional, "notes")
-    for name in value:
-        if name not in known:
-            raise ValueError(f"unknown key {brief(name)}; the keys are {', '.join(known)}")
-    for name in required:
-        if name not in value:
-            raise ValueError(f'the key "{name}" is missing')
+    check_keys(value, required, optional)
     return [value.get(name) for name in (*required, *optional)]
-
-
-@contextmanager
-def _at(number: int) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, RecursionError) as error:
-        raise ValueError(f"line {number}: {error}") from None
