@@ -7,7 +7,7 @@ from typing import Any
 
 from xsrm_ref import checks, nm, srm
 from xsrm_ref.checks import Number, Priors, Vector
-from xsrm_ref.loss import Sample, SampleLike
+from xsrm_ref.loss import Sample, SampleLike, class_name
 from xsrm_ref.nm import Rule
 from xsrm_ref.results import Selection
 from xsrm_ref.structures.base import Search, Structure
@@ -79,8 +79,9 @@ class Run(Iterator[Step]):
         enough = self._supply.obtain(self._m)
         if not enough and self._n == 0:
             i = next(i for i, own in enumerate(self._supply.points) if len(own) < self._m[i])
+            name = class_name(i, self._classes)
             raise ValueError(
-                f"source ran out of class {i} before the initial sample had {self._m[i]} points"
+                f"source ran out of {name} before the initial sample had {self._m[i]} points"
             )
         return enough
 

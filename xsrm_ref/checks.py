@@ -87,7 +87,7 @@ def priors(values: Priors, classes: Sequence[Hashable] | None = None) -> tuple[F
     """The priors, from a sequence or from a mapping by class."""
     name = "priors"
     if hasattr(values, "keys"):  # A pandas Series too: its order need not be the classes' order.
-        values = _by_class(values, classes, name)
+        values = by_class(values, classes, name)
     count = None if classes is None else len(classes)
     return probabilities(_one_for_each_class(items(values, name), name, count), name)
 
@@ -111,7 +111,8 @@ def probabilities(members: Sequence[Any], name: str) -> tuple[Fraction, ...]:
     return tuple(p / total for p in result)
 
 
-def _by_class(mapping: Any, classes: Sequence[Hashable] | None, name: str) -> list[Any]:
+def by_class(mapping: Any, classes: Sequence[Hashable] | None, name: str) -> list[Any]:
+    """The values of a mapping by label, in the order of the classes."""
     keys = list(mapping.keys())
     wanted = range(len(keys)) if classes is None else classes
     if keys == list(range(len(wanted))) and set(keys).isdisjoint(wanted):

@@ -10,7 +10,7 @@ STATES = 5_000_000
 """Partial answers that a search on the line holds at one time."""
 
 STEPS = 100_000_000
-"""Elementary steps of one search."""
+"""Elementary steps of one search, beyond its first 300 passes over a sample on the line."""
 
 ERM_CALLS = 100_000
 """Complexity vectors that one selection examines in a user's own structure."""

@@ -54,6 +54,11 @@ class Sample:
         xs, ys = column(points, "points"), column(labels, "labels")
         if len(xs) != len(ys):
             raise ValueError(f"there are {len(xs)} points but {len(ys)} labels")
+        if _shuffled(getattr(points, "index", None), getattr(labels, "index", None)):
+            raise ValueError(
+                "points and labels have the same index in different orders: "
+                "align them, or pass arrays to pair them by position"
+            )
         groups: dict[Hashable, list[Any]] = {label: [] for label in _classes(ys, classes)}
         for x, y in zip(xs, ys, strict=True):
             groups[y].append(x)
@@ -126,12 +131,21 @@ def as_sample(sample: SampleLike, least: int = 1) -> Sample:
     sample = sample if isinstance(sample, Sample) else Sample(sample)
     for i, m_i in enumerate(sample.m):
         if m_i < least:
-            label = "" if sample.classes[i] == i else f" ({sample.classes[i]!r})"
+            name = class_name(i, sample.classes)
             found = "only 1 point" if m_i else "no points: it is empty"
-            raise ValueError(
-                f"sample: class {i}{label} has {found}, and each class needs at least {least}"
-            )
+            raise ValueError(f"sample: {name} has {found}, and each class needs at least {least}")
     return sample
+
+
+def _shuffled(first: Any, second: Any) -> bool:
+    """Whether these are pandas indexes that pair rows otherwise than their positions do."""
+    are_indexes = hasattr(first, "equals") and hasattr(second, "equals")
+    return are_indexes and not first.equals(second) and set(first) == set(second)
+
+
+def class_name(i: int, classes: Sequence[Hashable]) -> str:
+    """A class as messages name it: its index, and the user's label if that differs."""
+    return f"class {i}" if classes[i] == i else f"class {i} ({classes[i]!r})"
 
 
 def _classes(labels: Sequence[Any], given: Iterable[Hashable] | None) -> tuple[Hashable, ...]:

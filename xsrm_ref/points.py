@@ -51,8 +51,8 @@ def on_the_line(points: tuple[Any, ...], name: str) -> tuple[Real, ...]:
 
 
 def real(value: Any, name: str) -> Real:
-    """One finite point on the line."""
-    value = plain(value)
+    """One finite point on the line. It may be the row of a table with one column."""
+    value = plain(value[0] if isinstance(value, tuple) and len(value) == 1 else value)
     if _is_missing(value):
         raise ValueError(f"{name} is missing or not finite: {brief(value)}")
     # Both of these pass for integers, but neither is a position.
@@ -78,9 +78,10 @@ def unpack(values: Any, name: str) -> Sequence[Any]:
         isinstance(values, Iterable) and dimensions
     ):
         raise TypeError(f"{name} must be a sequence, not {brief(values)}")
-    if hasattr(values, "columns"):  # A data frame. Its columns keep their own types this way.
-        table: Any = values
-        return list(zip(*(unpack(table[key], name) for key in table.columns), strict=True))
+    if hasattr(values, "itertuples"):  # A data frame. Its columns keep their own types this way.
+        return list(values.itertuples(index=False, name=None))
+    if hasattr(values, "columns"):
+        raise TypeError(f"{name} is a table of a kind that is not read: pass a list of its rows")
     if hasattr(values, "tolist") and getattr(getattr(values, "dtype", 0), "kind", "O") not in "mM":
         members: list[Any] = values.tolist()
         return members if dimensions == 1 else [hashable(row) for row in members]

@@ -23,8 +23,14 @@ class Fit:
 
     def predict(self, points: Iterable[Any]) -> list[Hashable]:
         """The user's label for each point. The classifier itself gives class indices."""
-        xs = column(points, "points")
-        return [self.classes[classify(self.classifier, x, len(self.classes))] for x in xs]
+        labels = []
+        for place, x in enumerate(column(points, "points")):
+            try:
+                labels.append(self.classes[classify(self.classifier, x, len(self.classes))])
+            except (TypeError, ValueError) as error:
+                kind = TypeError if isinstance(error, TypeError) else ValueError
+                raise kind(f"points[{place}]: {error}") from error
+        return labels
 
 
 @dataclass(frozen=True)

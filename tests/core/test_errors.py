@@ -37,6 +37,10 @@ class Own(xr.Structure):
         return "Own()"
 
 
+class Table(list):
+    columns = ("x", "y")
+
+
 def first(source, structure=T, priors=H, **options):
     return next(xr.xsrm(source, structure, priors, **options))
 
@@ -76,6 +80,8 @@ WRONG_TYPES = [
     (lambda: xr.select("thresholds", S, H), "structure must be an instance of xsrm_ref.Structure, such as Thresholds(), not 'thresholds'"),
     (lambda: xr.select(Own([1], 3), S, H), "structure.erm must return a callable or None, not 3"),
     (lambda: xr.select(T, S, H).predict(1), "points must be a sequence, not 1"),
+    (lambda: xr.select(T, S, H).predict([1, "2"]), "points[1]: the point must be a real number, not str '2'"),
+    (lambda: xr.Sample([Table()]), "sample[0] is a table of a kind that is not read: pass a list of its rows"),
     (lambda: xr.select_two_category(Own([1]), S), NOT_BUILT_IN),
     (lambda: xr.select_by_enumeration(Own([1]), S, H), NOT_BUILT_IN),
     (lambda: LINE.f_star(Own([1])), NOT_BUILT_IN),
@@ -166,6 +172,9 @@ WRONG_VALUES = [
     (lambda: xr.Sample(S).extended(2, []), "label 2 is not one of the classes (0, 1)"),
     (lambda: xr.Sample.from_labelled([1, 2], [0]), "there are 2 points but 1 labels"),
     (lambda: xr.Sample.from_labelled([1, 2], ["a", "b"], ["a"]), "labels[1] is 'b', not in classes"),
+    (lambda: xr.Sample.from_labelled(pd.Series([1, 2]), pd.Series([0, 1], [1, 0])), "points and labels have the same index in different orders: align them, or pass arrays to pair them by position"),
+    (lambda: xr.select(cells(2), [[0, 0], [1, 1]], H).predict([5]), "points[0]: classifier: the point 5 is not in the domain"),
+    (lambda: first(xr.Pools({"a": [], "b": []})), "source ran out of class 0 ('a') before the initial sample had 3 points"),
     (lambda: CUT(math.nan), "the point is missing or not finite: nan"),
     (lambda: xr.LineClassifier([1, 1], [0, 1, 0]), "cuts must increase, but 1 follows 1"),
     (lambda: xr.LineClassifier([1], [0]), "1 cuts need 2 labels, not 1"),
@@ -257,7 +266,7 @@ NOISY = problems.labelled(400, noise=0.2)
 FEWER = "use fewer classes or points, or a grid, or raise the limit"
 LOWERED = [
     ("POINTS", 2, lambda: xr.Sample([count()]), "sample[0] has too many points", "use a subsample"),
-    ("STEPS", 200, lambda: xr.select(T, *NOISY), "the exact search needs more steps", FEWER),
+    ("STEPS", 200, lambda: xr.select(T, S, H), "the exact search needs more steps", FEWER),
     ("STATES", 100, lambda: xr.select(T, *NOISY, const=99), "2 classes may own no run, and the search needs more states", f"lower const, or {FEWER}"),
     ("STATES", 2, lambda: xr.erm(T, S, H, ONES), "ERM at this k needs more states", f"lower k, or {FEWER}"),
     ("STEPS", 2, lambda: xr.select(PAIR, [[0, 0], [1, 1]], H), "the search of G_k needs more steps", "use smaller classes"),
@@ -281,12 +290,14 @@ def message(kind, call):
     return str(error.value)
 
 
-@pytest.mark.parametrize(("kind", "call", "text"), CASES, ids=[case[2][:40] for case in CASES])
+@pytest.mark.parametrize(("kind", "call", "text"), CASES, ids=range(len(CASES)))
 def test_the_error_names_the_argument_and_the_cause(kind, call, text):
     assert message(kind, call) == text
 
 
-@pytest.mark.parametrize(("name", "limit", "call", "cause", "way_out"), LOWERED)
+@pytest.mark.parametrize(
+    ("name", "limit", "call", "cause", "way_out"), LOWERED, ids=range(len(LOWERED))
+)
 def test_a_search_past_a_limit_is_refused(name, limit, call, cause, way_out, monkeypatch):
     monkeypatch.setattr(xr.limits, name, limit)
     assert message(xr.LimitError, call) == past(cause, name, way_out)

@@ -152,6 +152,8 @@ CONTAINERS += [
     lambda xs: np.array(xs, dtype=np.longdouble),
     lambda xs: pd.Series(xs, index=range(len(xs), 0, -1), dtype="float32"),
     lambda xs: list(np.array(xs)),
+    lambda xs: np.array(xs).reshape(-1, 1),
+    lambda xs: pd.DataFrame({"x": xs}),
 ]
 
 
@@ -241,6 +243,8 @@ def test_a_sample_grows_without_changing_the_old_one():
 def test_rows_of_a_table_are_points():
     frame = pd.DataFrame({"x": [2**60 + 1, 2], "y": [0.5, 1.5]})
     assert xr.Sample.from_labelled(frame, [0, 1]).points == (((2**60 + 1, 0.5),), ((2, 1.5),))
+    assert xr.Sample([frame[["y", "y"]]]).points == (((0.5, 0.5), (1.5, 1.5)),)
+    assert xr.Sample.from_labelled(frame["y"], pd.Series([1, 0], [7, 8])).points == ((1.5,), (0.5,))
     assert xr.Sample([np.array([[1, 2], [3, 4]])]).points == (((1, 2), (3, 4)),)
 
 

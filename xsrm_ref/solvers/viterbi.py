@@ -10,6 +10,7 @@ from xsrm_ref.solvers.runs import Entry
 Trail = tuple[int, Any] | None
 """The entry at which the last run starts, and the trail before it."""
 
+_FREE_SWEEPS = 300  # The limit is on the difficulty of a sample, not on its length.
 WAY_OUT = "use fewer classes or points, or a grid, or raise the limit"
 
 
@@ -32,6 +33,7 @@ class Line:
         self.entries, self.cost, self.discounts, self.gain = entries, cost, discounts, gain
         self.classes = len(discounts)
         self.budget = limits.Budget("STEPS", "the exact search needs more steps", WAY_OUT)
+        self.budget.spend(-_FREE_SWEEPS * len(entries))
 
     def best(self, prices: Sequence[int], tracked: Sequence[int] = ()) -> Labelling:
         """The labelling with the greatest gain - Σ pricesᵢ·spentᵢ.
@@ -111,7 +113,7 @@ class Line:
         if tracked and steps > 4 * limits.STATES:
             cause = f"{tracked} classes may own no run, and the search needs more states"
             raise limits.refusal("STATES", cause, f"lower const, or {WAY_OUT}")
-        self.budget.spend(steps)
+        self.budget.spend(steps + 200 * self.classes)  # What a caller does with one result.
 
 
 def dot(prices: Sequence[int], amounts: Sequence[int]) -> int:

@@ -136,4 +136,4 @@ def _classes(**arguments: Any) -> tuple[Hashable, ...] | None:
 
 
 def _in_order(counts: Any, classes: tuple[Hashable, ...], name: str) -> Any:
-    return checks._by_class(counts, classes, name) if hasattr(counts, "keys") else counts
+    return checks.by_class(counts, classes, name) if hasattr(counts, "keys") else counts
