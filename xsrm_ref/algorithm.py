@@ -119,9 +119,10 @@ def xsrm(
     held = Sample(resume) if resume is not None else _nothing_yet(source, priors)
     held = srm.checked(structure, held, least=0)
     named = getattr(source, "classes", held.classes)
-    classes = tuple(named) if held.classes == tuple(range(len(named))) else held.classes
-    if tuple(named) not in (classes, tuple(range(len(classes)))):
-        raise ValueError(f"resume has the classes {classes}, but source has {tuple(named)}")
+    named = named if isinstance(named, tuple) else tuple(named)
+    classes = named if held.classes == tuple(range(len(named))) else held.classes
+    if named not in (classes, tuple(range(len(classes)))):
+        raise ValueError(f"resume has the classes {classes}, but source has {named}")
     p, const = checks.priors(priors, classes), checks.constant(const)
     initial, step = checks.whole(initial, "initial", least=2), checks.whole(step, "step")
     m = tuple(max(initial, m_i) for m_i in held.m)
@@ -152,7 +153,7 @@ def next_query(
 def _nothing_yet(source: Source, priors: Priors) -> Sample:
     """An empty sample with the classes that the source names, or else those of the priors."""
     if hasattr(source, "classes"):
-        return Sample([()] * len(source.classes), source.classes)
+        return Sample([()] * len(source.classes))
     if hasattr(priors, "keys"):
         return Sample(dict.fromkeys(priors.keys(), ()))
     return Sample([()] * len(checks.items(priors, "priors")))

@@ -23,6 +23,10 @@ Priors = Iterable[Number] | Mapping[Any, Number]
 _SUM_TOLERANCE = Fraction(1, 10**9)
 
 
+class Reordered(tuple[Hashable, ...]):
+    """Sorted labels that the user wrote in another order, so that "the first class" is unclear."""
+
+
 def whole(value: Any, name: str, least: int = 1) -> int:
     """An integer that is at least `least`."""
     if type(value) is not int:
@@ -88,6 +92,11 @@ def priors(values: Priors, classes: Sequence[Hashable] | None = None) -> tuple[F
     name = "priors"
     if hasattr(values, "keys"):  # A pandas Series too: its order need not be the classes' order.
         values = by_class(values, classes, name)
+    elif isinstance(classes, Reordered):
+        raise ValueError(
+            f"priors could follow the order in which the labels were written, or the sorted order "
+            f"{brief(tuple(classes))}: give the priors by label too"
+        )
     count = None if classes is None else len(classes)
     return probabilities(_one_for_each_class(items(values, name), name, count), name)
 

@@ -32,14 +32,17 @@ class Sample:
     def __init__(self, points: SampleLike, classes: Iterable[Hashable] | None = None) -> None:
         if hasattr(points, "columns"):
             raise TypeError("sample is a table: use Sample.from_labelled(points, labels)")
-        if isinstance(points, Sample) and classes is None:
-            classes = points.classes
         if hasattr(points, "keys"):
             by_label: Any = points
-            classes = _classes(column(list(by_label.keys()), "the sample's labels"), classes)
-            points = [by_label.get(label, ()) for label in classes]
-        groups = checks.items(points, "sample")
-        labels = tuple(range(len(groups))) if classes is None else _classes((), classes)
+            written = column(list(by_label.keys()), "the sample's labels")
+            labels = _classes(written, classes)
+            if classes is None and labels != written:
+                labels = checks.Reordered(labels)
+            groups = [by_label.get(label, ()) for label in labels]
+        else:
+            groups = checks.items(points, "sample")
+            labels = points.classes if isinstance(points, Sample) else tuple(range(len(groups)))
+            labels = labels if classes is None else _classes((), classes)
         if len(labels) != len(groups):
             raise ValueError(f"classes has {len(labels)} labels for {len(groups)} classes")
         columns = [column(group, f"sample[{i}]") for i, group in enumerate(groups)]

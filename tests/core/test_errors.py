@@ -54,6 +54,7 @@ NOT_BUILT_IN = "structure must be Thresholds(), Intervals() or a FiniteStructure
 BAD_RULE = "rule must be 'paper' or 'exact', not 'best'"
 NO_SLOPE = "m must have 2 entries, each above 1: ε has no slope at 1"
 SHORT = "sample: class 1 has only 1 point, and each class needs at least 2"
+WHICH_ORDER = "priors could follow the order in which the labels were written, or the sorted order ('a', 'b'): give the priors by label too"
 NO_CONST = "const must be positive, or F-hat is infinite; it is 0"
 
 # fmt: off
@@ -175,6 +176,10 @@ WRONG_VALUES = [
     (lambda: xr.Sample.from_labelled(pd.Series([1, 2]), pd.Series([0, 1], [1, 0])), "points and labels have the same index in different orders: align them, or pass arrays to pair them by position"),
     (lambda: xr.select(cells(2), [[0, 0], [1, 1]], H).predict([5]), "points[0]: classifier: the point 5 is not in the domain"),
     (lambda: first(xr.Pools({"a": [], "b": []})), "source ran out of class 0 ('a') before the initial sample had 3 points"),
+    (lambda: xr.select(T, {"b": [1, 2], "a": [3, 4]}, H), WHICH_ORDER),
+    (lambda: xr.xsrm(xr.Pools({"b": [], "a": []}), T, H), WHICH_ORDER),
+    (lambda: xr.xsrm(max, T, H, resume=xr.Sample({"b": [], "a": []})), WHICH_ORDER),
+    (lambda: xr.Problem({"b": U([(0, 1)]), "a": U([(1, 2)])}, H), WHICH_ORDER),
     (lambda: CUT(math.nan), "the point is missing or not finite: nan"),
     (lambda: xr.LineClassifier([1, 1], [0, 1, 0]), "cuts must increase, but 1 follows 1"),
     (lambda: xr.LineClassifier([1], [0]), "1 cuts need 2 labels, not 1"),

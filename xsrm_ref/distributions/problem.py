@@ -58,7 +58,7 @@ class Problem:
             raise TypeError("densities must be all PiecewiseUniform or all Discrete")
         object.__setattr__(self, "densities", tuple(members))
         object.__setattr__(self, "priors", checks.priors(priors, classes))
-        object.__setattr__(self, "classes", classes)
+        object.__setattr__(self, "classes", tuple(classes))
 
     def source(self, seed: int = 0, *, used: Iterable[int] | None = None) -> "Draws":
         """A seeded source. Class i's points depend only on the seed, not on how they are asked for.

@@ -50,6 +50,7 @@ class Structure(ABC):
 
     def fit(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None:
         """`erm` with its loss."""
+        sample = Sample(sample.points)  # `erm` knows the classes by index, as the priors do.
         classifier = self.erm(sample, priors, k)
         if classifier is None:
             return None

@@ -55,7 +55,7 @@ def load_problem(path: PathLike) -> Problem | RecordedProblem:
         by_label = dict(zip(labels, parts, strict=True))
         if _kind(entries[0]) != "pool":
             return Problem(by_label, priors)
-        pools = Sample(by_label)
+        pools = Sample(by_label, Sample(dict.fromkeys(labels, ())).classes)
         return RecordedProblem(pools, checks.priors(priors, pools.classes))
 
 
