@@ -7,6 +7,7 @@ from typing import Any, cast
 from xsrm_ref import checks
 from xsrm_ref.checks import Vector
 from xsrm_ref.cli import display, learning
+from xsrm_ref.cli.outputs import check_outputs
 from xsrm_ref.distributions import Problem
 from xsrm_ref.tools.comparison import Comparison, compare
 
@@ -29,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     problem, structure = learning.problem(options), learning.structure(options)
-    learning.check_outputs(options.problem, plot=options.plot)
+    check_outputs(options.problem, plot=options.plot)
     figure = options.plot and learning.new_figure(options.plot, 9, 6.4)
     first = checks.whole(options.first_seed, "--first-seed", least=0)
     comparison = compare(

@@ -55,21 +55,6 @@ def settings(options: argparse.Namespace) -> str:
     )
 
 
-def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:
-    """Refuses, before any work, an output that cannot be written or would replace another file."""
-    taken = {} if problem_file is None else {"the problem file": Path(problem_file)}
-    for name, path in outputs.items():
-        if path is None:
-            continue
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"--{name} {path} must name a file in a folder that exists")
-        for role, other in taken.items():
-            both_exist = path.exists() and other.exists()
-            if path.samefile(other) if both_exist else path.resolve() == other.resolve():
-                raise ValueError(f"--{name} {path} would overwrite {role}")
-        taken[f"the {name}"] = path
-
-
 def new_figure(path: Path, width: float, height: float) -> "Figure":
     """An empty figure for this file. Without the `plot` extra, the error says how to get it."""
     if path.suffix.lower() not in _PICTURES:

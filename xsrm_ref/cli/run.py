@@ -11,6 +11,7 @@ from xsrm_ref import checks
 from xsrm_ref.algorithm import Step, xsrm
 from xsrm_ref.checks import Vector
 from xsrm_ref.cli import display, learning
+from xsrm_ref.cli.outputs import check_outputs, check_replaceable
 from xsrm_ref.conformance import trace
 from xsrm_ref.distributions import Problem
 from xsrm_ref.structures import LineClassifier
@@ -37,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     problem, structure = learning.problem(options), learning.structure(options)
-    learning.check_outputs(options.problem, trace=options.trace, plot=options.plot)
+    check_outputs(options.problem, trace=options.trace, plot=options.plot)
     figure = options.plot and learning.new_figure(options.plot, 9, 5.6)
     shared = {"step": options.step, "const": options.const, "rule": options.rule}
     source = _source(problem, options)
@@ -48,7 +49,7 @@ def execute(options: argparse.Namespace) -> int:
 
     outputs: Iterable[Step] = chain([first], islice(run, steps))
     if options.trace:
-        _check_replaceable(options.trace)
+        check_replaceable("trace", options.trace, "trace")
     writer = options.trace and trace.TraceWriter(options.trace, priors=problem.priors, **shared)
     with writer or nullcontext():
         drawn = f", seed {options.seed or 0}" if isinstance(problem, Problem) else ""
@@ -86,15 +87,6 @@ def _length(problem: Problem | RecordedProblem, options: argparse.Namespace) -> 
     steps = STEPS if steps is None else steps
     check_total(len(problem.classes), options.initial, steps, options.step)
     return steps
-
-
-def _check_replaceable(path: Path) -> None:
-    """`run --trace problem.json` is an easy slip, so a trace replaces nothing but a trace."""
-    if path.is_file():
-        with path.open("rb") as file:
-            line = file.readline(10_000)
-        if line and trace.FORMAT.encode() not in line:
-            raise ValueError(f"--trace {path} would overwrite a file that is not a trace")
 
 
 class _Table:

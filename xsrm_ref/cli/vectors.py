@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from xsrm_ref.cli.outputs import check_replaceable
 from xsrm_ref.conformance.export import schema, vectors
 from xsrm_ref.conformance.protocol import OPERATIONS
 
@@ -18,6 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
+    if options.output:
+        check_replaceable("output", options.output, "vectors")
     if options.schema:
         text = json.dumps(schema(), indent=2)
     else:  # One vector a line, so that a change shows in a diff.

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
+from xsrm_ref.cli.outputs import check_replaceable
 from xsrm_ref.conformance.catalogue import Options
 from xsrm_ref.conformance.commands import Command
 from xsrm_ref.conformance.protocol import Json, brief
@@ -53,6 +54,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     names = ("only", "exact", "rule", "thorough", "seed", "timeout")
+    if options.json not in (None, "-"):
+        check_replaceable("json", Path(options.json), "report")
     with _leaving_nothing_behind():
         report = verify(
             options.module if options.command is None else Command(options.command),

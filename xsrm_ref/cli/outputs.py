@@ -1,0 +1,28 @@
+"""Output files. Naming an input in place of an output is an easy slip, and must lose nothing."""
+
+from pathlib import Path
+
+
+def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:
+    """Refuses, before any work, an output that cannot be written or would replace another file."""
+    taken = {} if problem_file is None else {"the problem file": Path(problem_file)}
+    for name, path in outputs.items():
+        if path is None:
+            continue
+        if path.is_dir() or not path.parent.is_dir():
+            raise ValueError(f"--{name} {path} must name a file in a folder that exists")
+        for role, other in taken.items():
+            both_exist = path.exists() and other.exists()
+            if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+                raise ValueError(f"--{name} {path} would overwrite {role}")
+        taken[f"the {name}"] = path
+
+
+def check_replaceable(option: str, path: Path, kind: str) -> None:
+    """Refuses to replace any file but an earlier output of this kind, such as "trace"."""
+    check_outputs(None, **{option: path})
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(500)
+        if start and f'"xsrm-{kind}"'.encode() not in start:
+            raise ValueError(f"--{option} {path} would overwrite a file that is not a {kind} file")
