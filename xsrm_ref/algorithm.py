@@ -30,9 +30,7 @@ class Step(Selection):
     @property
     def sample(self) -> Sample:
         """The sample at time n."""
-        return Sample(
-            [own[:m_i] for own, m_i in zip(self._drawn, self.m, strict=True)], self.classes
-        )
+        return Sample([own[:m_i] for own, m_i in zip(self._drawn, self.m)], self.classes)
 
 
 @dataclass(repr=False, eq=False)

@@ -63,7 +63,7 @@ class Sample:
                 "align them, or pass arrays to pair them by position"
             )
         groups: dict[Hashable, list[Any]] = {label: [] for label in _classes(ys, classes)}
-        for x, y in zip(xs, ys, strict=True):
+        for x, y in zip(xs, ys):
             groups[y].append(x)
         return cls(list(groups.values()), list(groups))
 
@@ -114,7 +114,7 @@ def empirical_loss(classifier: Classifier, sample: SampleLike, priors: Priors) -
 
 def weighted(priors: Sequence[Fraction], losses: Iterable[Fraction]) -> Fraction:
     """Σ pᵢ Lᵢ."""
-    return sum((p * loss for p, loss in zip(priors, losses, strict=True)), Fraction())
+    return sum((p * loss for p, loss in zip(priors, losses)), Fraction())
 
 
 def classify(classifier: Classifier, x: Any, classes: int) -> int:

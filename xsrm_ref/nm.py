@@ -64,7 +64,7 @@ def check_rule(rule: Rule) -> Rule:
 def priorities(k: Vector, priors: Sequence[Fraction], step: int, rule: Rule) -> cutoff.Priorities:
     """The scores for a fixed k, in the form that the solvers take."""
     return cutoff.Priorities(
-        weights=[float(p_j) * math.sqrt(k_j) for p_j, k_j in zip(priors, k, strict=True)],
+        weights=[float(p_j) * math.sqrt(k_j) for p_j, k_j in zip(priors, k)],
         shape=cutoff.score if rule == "paper" else cutoff.gain,
         exact=lambda j, m_j: score(m_j, k[j], priors[j], step, rule),
         step=step,

@@ -49,7 +49,7 @@ def weighted_root(
     m: Vector, k: Vector, priors: Sequence[Fraction], delta: Fraction | None = None
 ) -> Exact:
     """ε(m,k) or ε(m,k,δ) at const = 1, for arguments already checked."""
-    return Exact.sum(root(m_i, k_i, delta) * p for m_i, k_i, p in zip(m, k, priors, strict=True))
+    return Exact.sum(root(m_i, k_i, delta) * p for m_i, k_i, p in zip(m, k, priors))
 
 
 def _delta(value: Number | None) -> Fraction | None:

@@ -36,7 +36,7 @@ def column(values: Any, name: str) -> tuple[Any, ...]:
 def plain(value: Any) -> Any:
     """A NumPy scalar as the Python value that equals it exactly; anything else as it is."""
     numpy = sys.modules.get("numpy")
-    if numpy is None or not isinstance(value, numpy.generic) or value.dtype.kind in "mM":
+    if numpy is None or not isinstance(value, numpy.generic) or _holds_times(value):
         return value
     if isinstance(value, numpy.longdouble):
         return Fraction(*value.as_integer_ratio()) if numpy.isfinite(value) else float(value)
@@ -82,10 +82,15 @@ def unpack(values: Any, name: str) -> Sequence[Any]:
         return list(values.itertuples(index=False, name=None))
     if hasattr(values, "columns"):
         raise TypeError(f"{name} is a table of a kind that is not read: pass a list of its rows")
-    if hasattr(values, "tolist") and getattr(getattr(values, "dtype", 0), "kind", "O") not in "mM":
+    if hasattr(values, "tolist") and not _holds_times(values):
         members: list[Any] = values.tolist()
         return members if dimensions == 1 else [hashable(row) for row in members]
     return list(islice(values, limits.POINTS + 1))
+
+
+def _holds_times(values: Any) -> bool:
+    """NumPy would turn dates and durations into bare integers."""
+    return hasattr(values, "dtype") and values.dtype.kind in ("m", "M")
 
 
 def _is_missing(value: Any) -> bool:

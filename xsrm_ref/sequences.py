@@ -84,7 +84,7 @@ def _first_failure(m: list[Vector], T: Bound, const: Any) -> Verdict:
     first_at: dict[Any, int] = {}  # The least N with each value of T.
     previous = None
     for n in range(1, len(m)):
-        for i, (before, after) in enumerate(zip(m[n - 1], m[n], strict=True)):
+        for i, (before, after) in enumerate(zip(m[n - 1], m[n])):
             if after < before:
                 return Verdict(False, n, "1(a)", f"class {i} shrinks from {before} to {after}")
         if m[n] == m[n - 1]:

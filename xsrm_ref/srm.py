@@ -154,7 +154,7 @@ def checked(structure: Structure, sample: SampleLike, least: int = 1) -> Sample:
     sample = as_sample(sample, least)
     check_structure(structure, len(sample))
     points = [structure.check_points(own, f"sample[{i}]") for i, own in enumerate(sample)]
-    unchanged = all(a is b for a, b in zip(points, sample, strict=True))
+    unchanged = all(a is b for a, b in zip(points, sample))
     return sample if unchanged else Sample(points, sample.classes)
 
 

@@ -81,7 +81,7 @@ def optimal_allocations(
         raise ValueError(f"floor is {floors}, but floors that differ must each be at least 3")
     if total < sum(floors):
         raise ValueError(f"total is {total}, less than the {sum(floors)} that the floor requires")
-    squares = [p_i * p_i * k_i for p_i, k_i in zip(p, levels, strict=True)]
+    squares = [p_i * p_i * k_i for p_i, k_i in zip(p, levels)]
     solver = Allocator(total, floors, squares, nm.priorities(levels, p, 1, "exact"))
     return Allocations(levels, p, solver.optima(lambda m: weighted_root(m, levels, p)))
 
@@ -188,5 +188,5 @@ def _x_space(m: Iterable[Number], k: Iterable[int], priors: Priors) -> list[tupl
         raise ValueError(f"m must have {len(p)} entries, each above 1: ε has no slope at 1")
     return [
         (m_i, Exact.root_of_logs((k_i / m_i, m_i)) * (p_i / (2 * m_i)))
-        for m_i, k_i, p_i in zip(sizes, k, p, strict=True)
+        for m_i, k_i, p_i in zip(sizes, k, p)
     ]

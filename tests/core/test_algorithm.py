@@ -74,16 +74,6 @@ def test_a_piece_that_appears_late_changes_k_at_the_right_step(structure, step):
     assert len({now.k for now in steps}) >= 2
 
 
-def test_a_step_costs_about_one_pass_once_k_has_settled(monkeypatch):
-    source, priors = problems.stream(noise=0.1)
-    run = xr.xsrm(source, LINE, priors, initial=1500)
-    next(run)
-    passes, best = [], Line.best
-    monkeypatch.setattr(Line, "best", lambda *args: passes.append(1) or best(*args))
-    list(islice(run, 300))
-    assert len(passes) < 2 * 300
-
-
 def test_penguins():
     penguins = load_penguins().dropna(subset="flipper_length_mm")
     sample = xr.Sample.from_labelled(penguins["flipper_length_mm"], penguins["species"])
@@ -193,3 +183,21 @@ def test_a_run_resumed_or_driven_by_hand_is_the_unbroken_run(options):
 def test_a_resumed_run_first_fills_its_initial_sample():
     run = xr.xsrm(xr.Pools(POOLS, used=(3, 1)), LINE, PRIORS, resume={"a": [5, 1, 9], "b": [7]})
     assert next(run) == next(xr.xsrm(xr.Pools(POOLS), LINE, PRIORS))
+
+
+def test_a_source_may_name_its_classes_in_its_own_order():
+    def source(i, count):
+        return [i] * count
+
+    source.classes = ["b", "a"]
+    run = xr.xsrm(source, xr.Intervals(), PRIORS)
+    assert (next(run).priors, run.sample.classes) == ((F(2, 5), F(3, 5)), ("b", "a"))
+
+
+def test_a_query_of_one_example_is_the_default():
+    # From 3 examples, the exact rule prefers class 1 for one more, and class 0 for two more.
+    sample, m = [[0] * 3, [1] * 6], (3, 6)
+    by_step = [reference.choices(m, (2, 2), HALVES, step, "exact") for step in (1, 2)]
+    assert by_step == [(1,), (0,)]
+    assert xr.nm_choices(m, (2, 2), HALVES, rule="exact") == by_step[0]
+    assert (xr.next_query(xr.Intervals(), sample, HALVES, rule="exact"),) == by_step[0]

@@ -269,3 +269,25 @@ def test_the_lyapunov_function_is_zero_exactly_on_t_prime():
     assert xr.lyapunov((10**18, 10**18 + 1), (1, 1), HALVES) == pytest.approx(
         1.488e-18, rel=1e-3, abs=0
     )
+
+
+@pytest.mark.parametrize("floors", [(3, 4, 5), (5, 3, 4), (3, 3, 5), (3, 4, 5, 6), (4, 3, 5, 4)])
+def test_equal_classes_with_different_floors_tie_in_every_way(floors):
+    priors = strategies.normalised([1] * len(floors))
+    for surplus in range(10):
+        check_optima(sum(floors) + surplus, [1] * len(floors), priors, floors, [5] * len(floors))
+
+
+def test_a_gap_of_1e_minus_60_decides_whether_a_class_leaves_the_floor():
+    # At the critical prior, (3, 30) ties with the best allocation that leaves the floor.
+    f = reference.eps
+    ratio, m_0 = min(((f(33 - m) - f(30)) / (f(3) - f(m)), m) for m in range(4, 17))
+    below = F(int(ratio / (1 + ratio) * 10**60), 10**60)
+    for p, expected in [(below, (3, 30)), (below + F(1, 10**60), (m_0, 33 - m_0))]:
+        assert list(xr.optimal_allocations(33, (1, 1), (p, 1 - p))) == [expected]
+
+
+def test_a_class_whose_score_is_zero_waits_for_ever():
+    for start, step, rule in [((1, 2), 1, "paper"), ((2, 3), 2, "exact"), ((1, 1), 1, "paper")]:
+        *_, expected = reference.walk(start, (1, 1), HALVES, 50, step, rule)
+        assert xr.nm_state(start, (1, 1), HALVES, 50, step=step, rule=rule) == expected

@@ -1,6 +1,7 @@
 """Known densities: true losses worked by hand, and draws checked against their probabilities."""
 
 import math
+import sys
 from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as F
@@ -41,6 +42,21 @@ def test_discrete_losses():
     assert problem.class_losses(lambda point: int(point == "y")) == (F(2, 3), F(1, 10))
     assert problem.bayes_loss == F(1, 3)
     assert xr.Discrete([[0, 1]]) == xr.Discrete({(0, 1): 1})
+
+
+def test_a_repeated_point_adds_up_and_every_loss_is_a_fraction():
+    problem = xr.Problem([xr.Discrete([0, 0, 1]), xr.Discrete([0])], (0.9, 0.1))
+    assert problem.bayes_loss == F(1, 10)
+    constant = xr.LineClassifier([], [0])
+    for losses in (problem.class_losses(constant), STRIPED.class_losses(constant)):
+        assert [(loss, type(loss)) for loss in losses] == [(0, F), (1, F)]
+
+
+def test_each_class_has_levels_of_its_own_in_f_star():
+    chains = [[[[], [0]]], [[[], [0], [1], [0, 1]]]]
+    problem = xr.Problem([xr.Discrete([0]), xr.Discrete([1])], HALVES)
+    f_star = problem.f_star(xr.FiniteStructure([0, 1], per_class=chains))
+    assert (1, 2) in f_star and (2, 2) not in f_star
 
 
 def test_ends_are_points_and_so_exact_as_given():
@@ -100,10 +116,15 @@ def test_draws_depend_only_on_the_seed_and_the_class():
         (1.0, math.nextafter(1, 2)),
         (F(1, 3), F(1, 3) + F(1, 2**53)),
         (F(1, 10) - F(1, 2**55), F(1, 10)),
-        (-1.7e308, 1.7e308),
+        (-1.7e308, sys.float_info.max),
     ],
 )
 def test_a_drawn_double_lies_inside_its_piece(piece):
     assert all(
         piece[0] <= x < piece[1] for x in xr.Problem([Uniform([piece])], [1]).sample([200])[0]
     )
+
+
+def test_the_last_double_of_a_piece_can_be_drawn():
+    density = Uniform([(1, 1 + F(5, 4) / 2**52)])
+    assert set(xr.Problem([density], [1]).sample([50])[0]) == {1, 1 + 2**-52}

@@ -91,6 +91,7 @@ WRONG_TYPES = [
     (lambda: xr.select_from_losses({ONES: []}, ONES, H), "losses[(1, 1)] must be a number, not []"),
     (lambda: CUT("1"), "the point must be a real number, not str '1'"),
     (lambda: xr.LineClassifier(["1"], [0, 1]), "cuts[0] must be a real number, not str '1'"),
+    (lambda: xr.LineClassifier([], [0.0]), "labels[0] must be an integer, not 0.0"),
     (lambda: xr.LineClassifier([], 0), "labels must be a sequence, not 0"),
     (lambda: xr.Thresholds(["1"]), "grid[0] must be a real number, not str '1'"),
     (lambda: xr.FiniteStructure([0]), "give exactly one of classes and per_class"),
@@ -180,6 +181,8 @@ WRONG_VALUES = [
     (lambda: xr.xsrm(xr.Pools({"b": [], "a": []}), T, H), WHICH_ORDER),
     (lambda: xr.xsrm(max, T, H, resume=xr.Sample({"b": [], "a": []})), WHICH_ORDER),
     (lambda: xr.Problem({"b": U([(0, 1)]), "a": U([(1, 2)])}, H), WHICH_ORDER),
+    (lambda: cells(2).erm(xr.Sample([[5]]), (F(1),), (2,)), "sample: the point 5 is not in the domain"),
+    (lambda: xr.xsrm(xr.Pools(S), T, ["1/3"] * 3), "priors has 3 entries, but there are 2 classes"),
     (lambda: CUT(math.nan), "the point is missing or not finite: nan"),
     (lambda: xr.LineClassifier([1, 1], [0, 1, 0]), "cuts must increase, but 1 follows 1"),
     (lambda: xr.LineClassifier([1], [0]), "1 cuts need 2 labels, not 1"),
@@ -310,6 +313,7 @@ def test_a_search_past_a_limit_is_refused(name, limit, call, cause, way_out, mon
 
 def test_input_at_a_limit_is_accepted(monkeypatch):
     assert xr.class_epsilon(10**50 - 1, 1, const="1e10000") > 1
+    assert xr.class_epsilon(2, 1, const=2**39_999) > 1
     assert xr.nm_choices(ONES, ONES, (1, "1e-100")) == (0, 1)
     assert xr.epsilon([1] * 1000, [1] * 1000, [F(1, 1000)] * 1000) == 0
     for name, limit in [("POINTS", 3), ("ENUMERATION", 8), ("ERM_CALLS", 9), ("DIGITS", 5)]:

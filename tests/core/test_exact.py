@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction as F
 from itertools import combinations, product
+from numbers import Rational
 
 import mpmath
 import numpy as np
@@ -19,7 +20,7 @@ import xsrm_ref as xr
 from tests.core import reference
 from tests.core.reference import mp
 from xsrm_ref.exact import Exact, argmax, argmin
-from xsrm_ref.exact.enclosure import in_decimals, in_doubles
+from xsrm_ref.exact.enclosure import context, in_decimals, in_doubles
 
 eps = xr.class_epsilon
 HALVES = (0.5, 0.5)
@@ -209,11 +210,11 @@ def test_global_contexts_neither_matter_nor_change():
     before = mpmath.mp.prec
     with decimal.localcontext(
         prec=2, Emax=5, Emin=-5, traps=[decimal.Inexact, decimal.FloatOperation]
-    ) as context:
-        context.clear_flags()
+    ) as local:
+        local.clear_flags()
         assert eps(11, 2) < eps(121, 11) + TINY
         assert float(eps(13, 5)) == float(reference.eps(13, 5))
-        assert not any(context.flags.values())
+        assert not any(local.flags.values())
     assert mpmath.mp.prec == before
 
 
@@ -227,3 +228,42 @@ def test_precision_is_capped_and_nothing_is_guessed(monkeypatch):
         "a comparison or rounding is still undecided at 140 digits, which is past the limit of "
         "100 (xsrm_ref.limits.DIGITS); use inputs with fewer digits"
     )
+
+
+def test_the_default_decimal_context_changes_nothing(monkeypatch):
+    for name, value in [("Emin", -5), ("Emax", 5), ("clamp", 1), ("rounding", decimal.ROUND_UP)]:
+        monkeypatch.setattr(decimal.DefaultContext, name, value)
+    monkeypatch.setitem(decimal.DefaultContext.traps, decimal.Inexact, True)
+    context.cache_clear()
+    for power in (-400, 400):
+        assert str((eps(2, 1) * F(10) ** power).digits(4)) == f"5.887E{power - 1:+}"
+    assert eps(2, 1) <= 1 and eps(2, 1) >= 0.5 and not eps(2, 1) >= 1
+
+
+def test_a_context_neither_clamps_nor_traps():
+    private = context(7, decimal.ROUND_FLOOR)
+    assert (private.clamp, any(private.traps.values())) == (0, False)
+
+
+def test_the_normal_form_counts_each_power_exactly():
+    root = Exact.root_of_logs
+    assert root((F(1), 3**40 * 5)) == root((F(40), 3), (F(1), 5))
+    assert root((F(1), F(3**50, 2)), (F(1), 2)) == 5 * root((F(2), 3))
+
+
+def test_mpmath_gets_the_precision_and_rounding_that_it_asks_for():
+    x, truth = eps(7, 3), reference.eps(7, 3)
+    assert x._mpmath_(200, "f") < truth < x._mpmath_(200, "c") < truth + mp.mpf(2) ** -199
+
+
+def test_any_rational_type_scales_it():
+    class Ratio:
+        numerator, denominator = 2, 3
+
+    Rational.register(Ratio)
+    assert eps(2, 1) * Ratio() == eps(2, 4) / 3
+
+
+def test_doubles_decide_a_clear_order_alone(monkeypatch):
+    monkeypatch.delattr(Exact, "_settle")
+    assert eps(2, 1) < eps(3, 1) and eps(3, 1) > eps(2, 1)

@@ -4,6 +4,7 @@ import enum
 import math
 import subprocess
 import sys
+from array import array
 from decimal import Decimal
 from fractions import Fraction as F
 from itertools import count
@@ -325,3 +326,35 @@ def test_a_line_classifier_gives_a_cut_to_the_right():
     assert classifier == xr.LineClassifier([1, 2], [2, 0, 1])
     points = [0, 1, F(3, 2), 2.0, np.float32(3)]
     assert [classifier(x) for x in points] == [2, 0, 0, 1, 1]
+
+
+def test_labels_sort_as_values_not_as_text():
+    assert xr.Sample.from_labelled(iter([1, 2]), iter([10, 9])).classes == (9, 10)
+
+
+def test_arrays_of_other_libraries_are_read_through_tolist():
+    assert xr.Sample([array("d", [2, 1])]).points == ((2, 1),)
+    rows = xr.Sample([pd.DataFrame({"x": [1], "y": [2]})])[0]
+    assert type(rows[0]) is tuple
+    assert xr.Sample([pd.Series([[1, 2]])]).points == (([1, 2],),)
+
+
+def test_a_missing_duration_is_missing():
+    with pytest.raises(ValueError, match=r"^sample\[0\]\[0\] is missing"):
+        xr.Sample([[np.timedelta64("NaT", "s")]])
+
+
+def test_the_boolean_of_numpy_1_is_a_class():
+    class bool_(float):
+        pass
+
+    assert xr.class_losses(lambda x: bool_(x), [[0], [1]]) == (0, 0)
+
+
+def test_midpoints_that_need_every_digit():
+    assert midpoint(Decimal(0), Decimal(1)).as_tuple() == (0, (5,), -1)
+    long = Decimal("1." + "0" * 60 + "1")
+    assert midpoint(1, long) == Decimal("1." + "0" * 61 + "5")
+    assert type(midpoint(1, long)) is Decimal
+    assert midpoint(0, Decimal("1e10000")) == Decimal("5e9999")
+    assert [type(midpoint(n - 1, n + 1)) for n in (2**52 - 1, 2**52, 2**60)] == [float, int, int]

@@ -209,3 +209,23 @@ def test_a_table_may_be_a_list_of_pairs():
     assert (chosen.k, chosen.loss, chosen.admissible) == ((1, 2), F(1, 10), ((1, 2), (2, 1)))
     assert chosen.penalty == xr.epsilon((5, 5), (1, 2), HALVES, const=2)
     assert xr.select_from_losses({(1,): 0, (2,): 0}, (5,), (1,), const=0).minimisers == ((1,), (2,))
+
+
+def test_const_is_one_by_default_and_enumeration_keeps_labels():
+    sample, priors = {"a": [0, 1], "b": [2, 3]}, {"b": 0.5, "a": 0.5}
+    structure, penalty = xr.Thresholds([2]), xr.epsilon((2, 2), (2, 1), HALVES)
+    for solver in (xr.select, xr.select_by_enumeration):
+        chosen = solver(structure, sample, priors)
+        assert (chosen.penalised_loss, chosen.predict([0, 3])) == (penalty, ["a", "b"])
+    assert xr.erm_by_enumeration(structure, sample, priors, (2, 1)).predict([3]) == ["b"]
+    assert xr.select_two_category(structure, sample).penalised_loss == xr.class_epsilon(4, 1)
+    assert xr.Thresholds([-4.5, 2]).domain == (-6, -4.5, 2)
+
+
+def test_two_category_srm_on_long_samples_is_the_best_over_every_level():
+    for case in range(6):
+        sample, _ = problems.labelled(120, noise=0.1, classes=2, seed=case)
+        shares, const = strategies.normalised([len(own) for own in sample]), F(1 + case, 12)
+        table = {(k,): xr.erm(xr.Thresholds(), sample, shares, (99, k)).loss for k in range(1, 45)}
+        chosen = xr.select_two_category(xr.Thresholds(), sample, const=const)
+        assert [(k,) for k in chosen.minimisers] == reference.f_hat(table, (120,), (1,), const)

@@ -54,6 +54,7 @@ def test_the_tightest_witness_passes_and_nothing_tighter_does():
         assert not witness.const or breaks(m, witness.T, witness.const - 1) == ["2"]
         assert all(witness.T(N) + 1 == min(m[N + 1]) for N in range(1, len(m) - 1))
         assert witness.stall == max(map(witness.bounds.count, witness.bounds), default=0)
+    assert xr.tightest_witness([(3, 3)]).const == 0
     assert xr.tightest_witness([(0, 0), (0, 1), (0, 2)]).bounds == (-1,)
 
 

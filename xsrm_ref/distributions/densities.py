@@ -46,7 +46,7 @@ class PiecewiseUniform:
     def probability(self, low: Any, high: Any) -> Fraction:
         """The probability of [low, high). The ends may be infinite."""
         total = Fraction()
-        for (a, b), mass in zip(self.pieces, self.masses, strict=True):
+        for (a, b), mass in zip(self.pieces, self.masses):
             if (start := max(a, low)) < (stop := min(b, high)):
                 total += mass * (Fraction(stop) - Fraction(start)) / (b - a)
         return total
@@ -115,7 +115,7 @@ class Discrete:
 
     def accuracy(self, classifier: Classifier, i: int, classes: int) -> Fraction:
         """The probability that the classifier answers i."""
-        atoms = zip(self.points, self.masses, strict=True)
+        atoms = zip(self.points, self.masses)
         return sum((mass for x, mass in atoms if classify(classifier, x, classes) == i), Fraction())
 
     def draw(self, random: Random) -> Any:

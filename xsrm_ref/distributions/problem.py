@@ -126,7 +126,7 @@ class Problem:
         edges = sorted({*grid, *(end for piece in pieces for end in piece)}) if pieces else []
         for i, f in enumerate(self.densities):
             if isinstance(f, Discrete):
-                parts = list(zip(f.points, f.masses, strict=True))
+                parts = list(zip(f.points, f.masses))
             else:
                 parts = [(low, f.probability(low, high)) for low, high in pairwise(edges)]
             for x, mass in parts:

@@ -77,7 +77,7 @@ class Allocator:
             starts = self._convex | dict.fromkeys(order[:large], _LARGE)
             small = dict.fromkeys(order[large:], floor) | dict.fromkeys(order[large:][:fours], 4)
             tied = self._solve_convex(starts, small)
-            value = sum([a * _f(m_i) for a, m_i in zip(weights, tied[0], strict=True)])
+            value = sum([a * _f(m_i) for a, m_i in zip(weights, tied[0])])
             least = min(least, value)
             if value <= least * (1 + _ERROR):
                 yield tied
@@ -130,7 +130,7 @@ class Allocator:
 
     def _orbit(self, m: Vector) -> Orbit:
         """Classes of equal aᵢ can swap sizes, unless a floor forbids it."""
-        smallest = dict(sorted(zip(self._ranks, m, strict=True), reverse=True))
+        smallest = dict(sorted(zip(self._ranks, m), reverse=True))
         groups = defaultdict(list)
         for i, rank in enumerate(self._ranks):
             groups[rank, max(smallest[rank], self._floors[i])].append(i)

@@ -114,16 +114,12 @@ class BoxSearch:
             goal = self.least + self.least * round(self._headroom * 2**30) // 2**30
             if best > goal:
                 break
-            excess = [max(0, k_i - high) for k_i, high in zip(cut.k, box.high, strict=True)]
+            excess = [max(0, k_i - high) for k_i, high in zip(cut.k, box.high)]
             if any(excess):
                 rise = 2 * (goal - bound) // dot(excess, excess) + 1
-                prices = [price + rise * e for price, e in zip(cut.prices, excess, strict=True)]
-            elif self._headroom and any(
-                short := [a < b for a, b in zip(cut.k, box.low, strict=True)]
-            ):
-                prices = [
-                    price // 3 if s else price for price, s in zip(cut.prices, short, strict=True)
-                ]
+                prices = [price + rise * e for price, e in zip(cut.prices, excess)]
+            elif self._headroom and any(short := [a < b for a, b in zip(cut.k, box.low)]):
+                prices = [price // 3 if s else price for price, s in zip(cut.prices, short)]
             else:
                 break
             cut = self._pass(prices, cut.tracked)
@@ -135,7 +131,7 @@ class BoxSearch:
         """Chord prices, tilted so that the end of the box far from the best k so far is dearer."""
         return [
             self._scale.slope(i, low - 0.5 * (k_i >= high > low), high + (k_i <= low < high))
-            for i, (low, high, k_i) in enumerate(zip(box.low, box.high, self.leader, strict=True))
+            for i, (low, high, k_i) in enumerate(zip(box.low, box.high, self.leader))
         ]
 
     def _trim(self, cut: Cut, box: Box, i: int, slack: int) -> tuple[Box, Box] | None:

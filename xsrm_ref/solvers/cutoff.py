@@ -50,9 +50,9 @@ def level(
     """
     sizes = [floor + spare / len(floors) for floor in floors]
     for _ in range(_ROUNDS):
-        shares = [x * (w * shape(x)) ** (2 / 3) for w, x in zip(weights, sizes, strict=True)]
+        shares = [x * (w * shape(x)) ** (2 / 3) for w, x in zip(weights, sizes)]
         previous, sizes = sizes, _fill(shares, floors, spare)
-        if all(abs(x - y) <= accuracy + 1e-15 * x for x, y in zip(sizes, previous, strict=True)):
+        if all(abs(x - y) <= accuracy + 1e-15 * x for x, y in zip(sizes, previous)):
             break
     return sizes
 
@@ -64,7 +64,7 @@ def _fill(shares: Sequence[N], floors: Sequence[N], spare: N) -> list[N]:
         c = sum([floors[i] for i in free], spare) / sum([shares[i] for i in free])
         above = [i for i in free if c * shares[i] >= floors[i]]
         if len(above) in (0, len(free)):
-            return [max(floor, c * share) for floor, share in zip(floors, shares, strict=True)]
+            return [max(floor, c * share) for floor, share in zip(floors, shares)]
         free = above
 
 
@@ -83,9 +83,9 @@ def estimate(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int]
     if max(sizes) > _BEYOND_DOUBLES * step:
         for _ in range(len(str(max(sizes)))):  # Each step gains several digits.
             previous, sizes = sizes, _newton_step(rule, starts, spare, sizes)
-            if all(abs(x - y) <= 1000 * step for x, y in zip(sizes, previous, strict=True)):
+            if all(abs(x - y) <= 1000 * step for x, y in zip(sizes, previous)):
                 break
-    pairs = zip(starts.items(), sizes, strict=True)
+    pairs = zip(starts.items(), sizes)
     return {i: max(0, (x - start + step // 2) // step) for (i, start), x in pairs}
 
 
@@ -100,11 +100,11 @@ def _newton_step(
     """Sizes past the reach of doubles, from the exact ratio of each priority to the cut-off."""
     at = [_offered_at(x, rule.step) for x in sizes]
     digits = len(str(max(sizes))) + 3
-    values = [Fraction(rule.exact(i, m).digits(digits)) for i, m in zip(starts, at, strict=True)]
+    values = [Fraction(rule.exact(i, m).digits(digits)) for i, m in zip(starts, at)]
     floors = [Fraction(start) for start in starts.values()]
     cutoff = values[max(range(len(sizes)), key=lambda j: (sizes[j] > floors[j], sizes[j]))]
     shares = []
-    for x, m, value in zip(sizes, at, values, strict=True):
+    for x, m, value in zip(sizes, at, values):
         x, ratio, power = max(x, m), value / cutoff, 1 / (1.5 - 0.5 / math.log(m))
         if 0.5 < ratio < 2:
             shares.append(x + x * Fraction(math.expm1(power * math.log1p(ratio - 1))))

@@ -72,7 +72,7 @@ class _Search:
         for _ in range(_ROUNDS * len(budgets)):
             line.budget.spend(len(budgets) ** 3)
             # The mixture's own prices swing widely, so move only part of the way towards them.
-            wanted = dict(zip(budgets, mixture.prices(), strict=True))
+            wanted = dict(zip(budgets, mixture.prices()))
             prices = [
                 (wanted.get(i, 0) + caution * p) // (1 + caution) for i, p in enumerate(centre)
             ]

@@ -37,7 +37,7 @@ class Mixture(Generic[T]):
 
     def shares(self) -> list[tuple[Fraction, T]]:
         """The items in the mixture, each with its share."""
-        rows = zip(self._basis, self._rows, strict=True)
+        rows = zip(self._basis, self._rows)
         return [(Fraction(r[-1], self._scale), self._items[j]) for j, r in rows if j in self._items]
 
     def add(self, item: T, use: Sequence[int], gain: int) -> bool:
@@ -55,7 +55,7 @@ class Mixture(Generic[T]):
 
     def _duals(self) -> list[int]:
         gains = [self._columns[j].gain for j in self._basis]
-        return [dot(gains, column) for column in zip(*self._rows, strict=True)][:-1]
+        return [dot(gains, column) for column in zip(*self._rows)][:-1]
 
     def _pivot(self, entering: int) -> None:
         rows, scale = self._rows, self._scale
@@ -69,6 +69,6 @@ class Mixture(Generic[T]):
         (out,) = leaving
         for i, row in enumerate(rows):
             if i != out:
-                pairs = zip(row, rows[out], strict=True)
+                pairs = zip(row, rows[out])
                 rows[i] = [(a * rates[out] - b * rates[i]) // scale for a, b in pairs]
         self._basis[out], self._scale = entering, rates[out]

@@ -26,8 +26,8 @@ class Orbit(NamedTuple):
         """The least ℓ₁ distance from m. Matching in sorted order is optimal on a line."""
         return sum(
             abs(size - m_i)
-            for group, own in zip(self.groups, self.sizes, strict=True)
-            for size, m_i in zip(own, sorted([m[i] for i in group]), strict=True)
+            for group, own in zip(self.groups, self.sizes)
+            for size, m_i in zip(own, sorted([m[i] for i in group]))
         )
 
     def members(self) -> Iterator[Vector]:

@@ -21,7 +21,7 @@ def least_loss(
 ) -> tuple[Fraction, Vector] | None:
     """The least loss of a partition into one hypothesis for each class, and that partition."""
     weights, one = point_weights([sum(own.values()) for own in counts], priors)
-    costs = [_losses(*each) for each in zip(levels, counts, weights, strict=True)]
+    costs = [_losses(*each) for each in zip(levels, counts, weights)]
     search, best = _Partitions(costs, everything), None
     for cost, masks in search:
         best, search.ceiling = (cost, masks), cost - 1
@@ -37,7 +37,7 @@ def candidates(
 ) -> dict[Vector, tuple[Fraction, Vector]]:
     """Some k, all of F̂ among them, each with a partition and its loss: the least, if k is in F̂."""
     scale = Scale([sum(own.values()) for own in counts], priors, const)
-    losses = [_losses(*each) for each in zip(levels, counts, scale.weights, strict=True)]
+    losses = [_losses(*each) for each in zip(levels, counts, scale.weights)]
     costs = []
     for i, own in enumerate(levels):
         penalties = {k_i: scale.term(i, k_i) for k_i in set(own.values())}
@@ -45,9 +45,9 @@ def candidates(
     found: dict[Vector, tuple[int, int, Vector]] = {}
     search = _Partitions(costs, everything)
     for cost, masks in search:
-        k = tuple([own[mask] for own, mask in zip(levels, masks, strict=True)])
+        k = tuple([own[mask] for own, mask in zip(levels, masks)])
         if k not in found or cost < found[k][0]:
-            loss = sum([own[mask] for own, mask in zip(losses, masks, strict=True)])
+            loss = sum([own[mask] for own, mask in zip(losses, masks)])
             found[k] = cost, loss, masks
             search.ceiling = min(search.ceiling, loss + scale.over(k))
     return {
@@ -77,7 +77,7 @@ class _Partitions:
     def __iter__(self) -> Iterator[tuple[int, Vector]]:
         *firsts, last = self._costs
         budget = limits.Budget("STEPS", "the search of G_k needs more steps", "use smaller classes")
-        ranked = [sorted(zip(own.values(), own, strict=True)) for own in firsts]
+        ranked = [sorted(zip(own.values(), own)) for own in firsts]
         cheapest = [min(own.values()) for own in self._costs]
         least_after = [*accumulate(cheapest[:0:-1], initial=0)][::-1]
         stack: list[tuple[int, int, Vector]] = [(0, self._everything, ())]

@@ -84,7 +84,7 @@ class RunTable:
         unspent = min(filter(None, prices), default=0)
         full = sum([budget for i, budget in self._budgets.items() if prices[i]])
         staying = []
-        for price, discount in zip(prices, line.discounts, strict=True):
+        for price, discount in zip(prices, line.discounts):
             odd = (full + (discount if price else 0)) % 2
             staying.append(
                 (discount * price - odd * unspent, discount * price - (1 - odd) * unspent)

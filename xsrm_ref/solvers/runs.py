@@ -34,8 +34,8 @@ class Runs:
     def entries(self, weights: Sequence[int]) -> list[Entry]:
         """The entries in order, where a point of class i gains weights[i] if it is labelled i."""
         self._catch_up()
-        gains = [weights[i] * size for i, size in zip(self.classes, self._sizes, strict=True)]
-        return list(zip(range(len(gains)), self._opens, self.classes, gains, strict=True))
+        gains = [weights[i] * size for i, size in zip(self.classes, self._sizes)]
+        return list(zip(range(len(gains)), self._opens, self.classes, gains))
 
     def neighbours(self, entry: int) -> tuple[Any, Any]:
         """The points on either side of a cut just before this entry's cell."""

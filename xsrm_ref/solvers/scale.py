@@ -13,9 +13,9 @@ _MARGIN = 40  # A penalty is within 2⁻⁴⁰ of its estimate, which takes six 
 
 def point_weights(m: Sequence[int], priors: Sequence[Fraction]) -> tuple[list[int], int]:
     """Integers wᵢ and `one` with wᵢ / one = pᵢ / mᵢ, the loss of one point of class i."""
-    denominators = [p.denominator * m_i for p, m_i in zip(priors, m, strict=True)]
+    denominators = [p.denominator * m_i for p, m_i in zip(priors, m)]
     one = math.lcm(*denominators)
-    return [p.numerator * (one // d) for p, d in zip(priors, denominators, strict=True)], one
+    return [p.numerator * (one // d) for p, d in zip(priors, denominators)], one
 
 
 class Scale:
@@ -33,7 +33,7 @@ class Scale:
         # pᵢ ε(mᵢ,kᵢ) = const · (pᵢ / mᵢ) · √(mᵢ ln mᵢ) · √kᵢ
         factors = [
             top * w * _root(m_i * math.log(m_i)) // bottom >> _DOUBLE
-            for w, m_i in zip(self.weights, m, strict=True)
+            for w, m_i in zip(self.weights, m)
         ]
         self._low = [factor - (factor >> _MARGIN) for factor in factors]
         self._high = [factor + (factor >> _MARGIN) for factor in factors]

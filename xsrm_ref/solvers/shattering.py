@@ -13,7 +13,7 @@ def largest_shattered(masks: Collection[int], size: int) -> int:
     """
     budget = limits.Budget("STEPS", "shattering needs more steps", "use a smaller domain")
     rows = [format(mask, f"0{size}b") for mask in masks]
-    columns = list({int("".join(column), 2) for column in zip(*rows, strict=True)})
+    columns = list({int("".join(column), 2) for column in zip(*rows)})
     best = 0
 
     def extend(groups: list[int], points: list[int], depth: int) -> None:

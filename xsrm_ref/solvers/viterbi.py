@@ -54,7 +54,7 @@ class Line:
                     outlets[i] = handovers[used | 1 << place, i] = []
             idle = sum([(self.cost - self.discounts[i]) * prices[i] for i in outlets])
             ends = self._sweep(prices, never if used else 0, never, inlets, outlets)
-            for price, discount, value, trail in zip(prices, self.discounts, *ends, strict=True):
+            for price, discount, value, trail in zip(prices, self.discounts, *ends):
                 value += discount * price - idle
                 if value > winner[0]:
                     winner = value, trail

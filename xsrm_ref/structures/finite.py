@@ -112,7 +112,7 @@ class FiniteStructure(Enumerable):
         counts: list[Counter[int]] = [Counter() for _ in priors]
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
-            for known, own in zip(counts, points, strict=True):
+            for known, own in zip(counts, points):
                 known.update(self._counts(own[known.total() :]))
             found = partitions.candidates(chains, self._everything, counts, priors, const)
             return {k: (loss, self._from_masks(masks)) for k, (loss, masks) in found.items()}

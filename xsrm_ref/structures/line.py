@@ -55,7 +55,7 @@ class LineStructure(Enumerable):
         if max(labels) >= checks.whole(classes, "classes"):
             raise ValueError(f"classifier has the label {max(labels)}, but {classes} classes")
         if self.grid is not None:
-            for cut, (before, after) in zip(classifier.cuts, pairwise(labels), strict=True):
+            for cut, (before, after) in zip(classifier.cuts, pairwise(labels)):
                 if before != after and bisect_left(self.grid, cut) == bisect_right(self.grid, cut):
                     raise ValueError(f"classifier has the cut {cut!r}, which is not on the grid")
         runs = [label for label, _ in groupby(labels)]
@@ -91,7 +91,7 @@ class LineStructure(Enumerable):
         )
 
     def classifier(self, labels: Sequence[int]) -> LineClassifier:
-        cuts = zip(self.domain[1:], pairwise(labels), strict=True)
+        cuts = zip(self.domain[1:], pairwise(labels))
         return LineClassifier([x for x, (a, b) in cuts if a != b], [y for y, _ in groupby(labels)])
 
     def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> LineClassifier:

@@ -1,0 +1,215 @@
+"""The claims that the solvers' parts make to each other, against brute force and SciPy."""
+
+import math
+from fractions import Fraction as F
+from itertools import product
+from random import Random
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+from tests.core import reference, strategies
+from xsrm_ref import nm
+from xsrm_ref.solvers import allocation, cutoff
+from xsrm_ref.solvers.boxes import Box, BoxSearch
+from xsrm_ref.solvers.divisor import Offer
+from xsrm_ref.solvers.levels import LevelSearch
+from xsrm_ref.solvers.mixture import Mixture
+from xsrm_ref.solvers.run_table import RunTable
+from xsrm_ref.solvers.runs import Runs
+from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.viterbi import Line, dot
+
+
+def runs_of(sample):
+    runs = Runs(len(sample))
+    for i, own in enumerate(sample):
+        runs.add(i, own)
+    return runs
+
+
+def labellings(line):
+    """Every choice of entries at which runs start, as (gain, runs of each class, last class)."""
+    entries = line.entries
+    for chosen in product((0, 1), repeat=len(entries)):
+        starts = [entry for entry in entries if chosen[entry[0]]]
+        if starts:
+            owner = [next((s[2] for s in starts[::-1] if s[0] <= e[0]), None) for e in entries]
+            gain = sum(entry[3] for entry, i in zip(entries, owner) if entry[2] == i)
+            counts = [sum(s[2] == i for s in starts) for i in range(line.classes)]
+            yield gain, counts, starts[-1][2], chosen
+
+
+def random_line(random):
+    classes = [0, 1, 2, *random.choices(range(3), k=5)]
+    entries = [(e, True, i, random.randint(1, 9)) for e, i in enumerate(random.sample(classes, 8))]
+    return Line(entries, 1, random.choices((0, 1), k=3), sum(entry[3] for entry in entries))
+
+
+def test_a_table_reaches_the_priced_optimum_less_a_price_for_odd_parity():
+    random = Random(0)
+    for _ in range(40):
+        line, prices = random_line(random), random.choices([0, 1, 2, 7, 60], k=3)
+        budgets = {i: random.randint(0, 2) for i in range(3)}
+        values = []
+        for gain, counts, last, _ in labellings(line):
+            slack = [budgets[i] - counts[i] + line.discounts[i] * (i == last) for i in range(3)]
+            odd = sum(s for s, price in zip(slack, prices) if price) % 2
+            values.append(gain + dot(prices, slack) - odd * min(filter(None, prices), default=0))
+        assert RunTable(line, budgets, prices).reach == max(values)
+
+
+def test_a_table_finds_the_best_labelling_that_stays_in_its_window():
+    random = Random(1)
+    for _ in range(60):
+        line, budgets = random_line(random), dict.fromkeys(range(3), 2)
+        window = [(random.choice([0, 0, 1, 2, 3]), random.choice([1, 2, 9])) for _ in line.entries]
+        inside, allowed = [], []
+        for gain, counts, last, chosen in labellings(line):
+            if any(counts[i] - line.discounts[i] * (i == last) > 2 for i in range(3)):
+                continue
+            allowed.append(gain)
+            final = max(e for e in range(8) if chosen[e])
+            fits = True
+            for e, _, i, _ in line.entries[: final + 1]:
+                before = sum(chosen[d] for d in range(e) if line.entries[d][2] == i)
+                fits &= before >= window[e][0] - 1 and (not chosen[e] or before < window[e][1])
+            inside += [gain] * fits
+        table = RunTable(line, budgets, prices := random.choices([0, 1, 3], k=3))
+        found = [table.best(0, own) for own in (None, window)]
+        free, held = [each and each.value + dot(prices, each.spent) for each in found]
+        assert free == max(allowed) >= (held or 0) >= max(inside, default=0)
+        if all(fewest <= 1 for fewest, _ in window):
+            assert held == max(inside)
+
+
+def test_a_window_drops_the_labellings_that_fall_behind():
+    entries = [(e, True, e % 2, gain) for e, gain in enumerate([1, 9, 1, 9, 5])]
+    table = RunTable(Line(entries, 1, [0, 0], 25), {1: 1, 0: 2}, [0, 0])
+    for fewest, gain in [(0, 24), (2, 24), (3, 19)]:  # A third run of class 0 is over its budget.
+        assert table.best(0, [(0, 9)] * 4 + [(fewest, 9)]).value == gain
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_mixture_solves_its_linear_programme(seed):
+    random = Random(seed)
+    budgets = random.choices([1, 2, 4], k=3)
+    uses, gains = [[1, 0, 1]], [random.randint(1, 3) * 10**6]
+    mixture, best = Mixture(budgets, 0, uses[0], gains[0]), gains[0]
+    for item in range(1, 8):
+        uses.append(random.choices([0, 1, 2, 4, 7], k=3))
+        gains.append(random.randint(1, 9) * 10**6)
+        improved = mixture.add(item, uses[-1], gains[-1])
+        shares, prices = mixture.shares(), mixture.prices()
+        before, best = best, sum(share * gains[j] for share, j in shares)
+        assert improved is True or (improved is False and best == before)
+        assert sum(share for share, _ in shares) == 1 and min(shares)[0] >= 0
+        assert all(sum(x * uses[j][i] for x, j in shares) <= budgets[i] for i in range(3))
+    truth = linprog(-np.array(gains), np.transpose(uses), budgets, [[1] * 8], [1])
+    assert float(best) == pytest.approx(-truth.fun)
+    bound = max(gain - dot(prices, use) for gain, use in zip(gains, uses)) + dot(prices, budgets)
+    assert best <= bound <= best + 21  # Each price is rounded by less than 1.
+    assert mixture.add(8, uses[0], gains[0]) is False
+
+
+def test_a_mixture_prices_a_slack_budget_at_zero_and_notices_a_gain_of_one():
+    mixture = Mixture([5], "a", [1], 10)
+    assert mixture.add("b", [1], 11) and mixture.prices() == [0]
+    assert mixture.shares() == [(1, "b")]
+
+
+@pytest.mark.parametrize("headroom", [0, 0.05])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_closed_boxes_part_all_k_and_their_bounds_hold(seed, headroom):
+    random, structure = Random(seed), ["Intervals", "Thresholds"][seed % 2]
+    sample = [[random.randrange(25) for _ in range(5)] for _ in range(3)]
+    priors, const = strategies.random_priors(random, 3), F(random.randint(1, 8), 10)
+    scale, stride = Scale((5, 5, 5), priors, const), 2 - seed % 2
+    line = Line(runs_of(sample).entries(scale.weights), 2, [seed % 2] * 3, scale.one)
+    search = BoxSearch(line, scale, headroom)
+    search.exhaust(Box((stride,) * 3, (10,) * 3))
+    bounds = [
+        (k, bound)
+        for bound, box in search.closed
+        for k in product(*[range(a, b + 1, stride) for a, b in zip(box.low, box.high)])
+    ]
+    assert sorted(k for k, _ in bounds) == list(product(range(stride, 11, stride), repeat=3))
+    table = reference.least_losses_by_counting(sample, priors, structure)
+    for k, bound in bounds:
+        if k in table:
+            penalty = reference.real(const) * reference.penalty((5, 5, 5), k, priors)
+            assert reference.real(F(bound, scale.one) - table[k]) <= penalty
+    f_hat = reference.f_hat(table, (5, 5, 5), priors, const)
+    assert sorted(search.candidates()) == f_hat
+
+
+@pytest.mark.parametrize("const", [F(1, 10**30), F(1), F(10**30, 7)])
+def test_the_scale_brackets_each_penalty_closely_in_a_unit_no_finer_than_needed(const):
+    m, priors = (2, 1000), (F(1, 3), F(2, 3))
+    scale = Scale(m, priors, const)
+    for k in [(1, 1), (7, 2), (10**6, 3)]:
+        truth = reference.real(const) * reference.penalty(m, k, priors) * scale.one
+        assert truth * (1 - 1e-11) < scale.under(k) < truth < scale.over(k) < truth * (1 + 1e-11)
+    least = min(scale.term(i, 1) for i in range(2))
+    assert least >= 2**56 and (least < 2**66 or scale.one == 3000)
+
+
+def test_a_new_point_rebuilds_only_the_cells_beside_it(monkeypatch):
+    random = Random(0)
+    sample = [[random.randrange(300) for _ in range(100)] for _ in range(2)]
+    runs, places, merge = runs_of(sample), [], Runs._merge
+    runs.entries([1, 1])
+    for _ in range(60):
+        i, points = random.randrange(2), random.choices(range(-5, 305), k=random.choice([1, 5]))
+        sample[i] = sample[i] + points
+        runs.add(i, points)
+        with monkeypatch.context() as patch:
+            patch.setattr(Runs, "_merge", lambda *args: places.append(args[1]) or merge(*args))
+            entries = runs.entries([1, 1])
+        assert entries == runs_of(sample).entries([1, 1])
+    assert max(place.stop - place.start for place in places) <= 4
+
+
+def test_an_old_loss_bounds_a_new_one_only_after_shrinking():
+    # At k = 1 one error in 2 points becomes one in 200, and k = 1 then wins.
+    search = LevelSearch([[1, 2]], [F(1)], F(1, 10))
+    for m in (2, 200):
+        found = search.candidates((m,), lambda k, m=m: (F(2 - k[0], m), None))
+        assert found[1,] == (F(1, m), None)
+
+
+def test_the_best_size_at_a_price():
+    for price in [0.5, 0.02, 0.0195, 0.018, 0.016, 0.01, 0.003, 0.001, 0.0002]:
+        charged = {m: math.sqrt(math.log(m) / m) + price * m for m in range(5, 2000)}
+        size = allocation._best_size(price)
+        assert (size, type(size)) == (min(charged, key=charged.get), int)
+
+
+@pytest.mark.parametrize("gap", [F(1, 10), F(1, 10**40)])
+def test_offers_compare_by_priority_and_sort_by_class_on_a_tie(gap):
+    rule = nm.priorities((1, 1, 1), (F(1, 3), F(1, 3), F(1, 3) + gap), 1, "paper")
+    if gap > 1e-9:
+        rule = rule._replace(exact=None)  # Doubles must do.
+    a, b, c = (Offer(rule, i, 10**6, 0) for i in range(3))
+    assert (c.compare(a), a.compare(c), c < a, a < c) == (1, -1, True, False)
+    if gap < 1e-9:
+        assert (a.compare(b), a < b, b < a, a < a) == (0, True, False, False)
+
+
+@pytest.mark.parametrize("rule", ["paper", "exact"])
+@pytest.mark.parametrize("step", [1, 10, 1000])
+def test_the_estimate_is_within_half_a_step_on_average(rule, step):
+    random, errors = Random(step), []
+    for _ in range(15):
+        priors = strategies.normalised(
+            [random.randint(1, 10 ** random.randint(1, 4)) for _ in range(4)]
+        )
+        t = random.choice([3, 8, 20, 60])
+        *_, m = reference.walk([6] * 4, [1] * 4, priors, t, step, rule)
+        guess = cutoff.estimate(
+            nm.priorities([1] * 4, priors, step, rule), dict.fromkeys(range(4), 6), t
+        )
+        assert t > 4 or not any(guess.values())
+        errors += [abs(6 + guess[i] * step - m[i]) / step for i in range(4) if t > 4]
+    assert max(errors) <= 2 and sum(errors) / len(errors) < 0.5
