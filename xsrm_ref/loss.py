@@ -96,6 +96,7 @@ class Sample:
 def class_losses(classifier: Classifier, sample: SampleLike) -> tuple[Fraction, ...]:
     """The class-wise empirical losses L_{i,mᵢ}(c) of §1: the share of each class that c misses."""
     sample = as_sample(sample)
+    classifier = _by_index(classifier, sample.classes)
     return tuple(
         Fraction(sum(classify(classifier, x, len(sample)) != i for x in points), len(points))
         for i, points in enumerate(sample)
@@ -138,6 +139,14 @@ def as_sample(sample: SampleLike, least: int = 1) -> Sample:
             found = "only 1 point" if m_i else "no points: it is empty"
             raise ValueError(f"sample: {name} has {found}, and each class needs at least {least}")
     return sample
+
+
+def _by_index(classifier: Classifier, classes: Sequence[Hashable]) -> Classifier:
+    """Lets a classifier answer with the user's labels, if none can be mistaken for an index."""
+    index: dict[Hashable, int] = {label: i for i, label in enumerate(classes)}
+    if not index.keys().isdisjoint(range(len(classes))):
+        return classifier
+    return lambda x: index.get(y, y) if isinstance(y := classifier(x), Hashable) else y
 
 
 def _shuffled(first: Any, second: Any) -> bool:

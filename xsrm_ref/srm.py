@@ -143,7 +143,8 @@ def select_by_enumeration(
     """`select` by its definition, for a finite structure: try every member of every G_k."""
     sample = checked(built_in(structure), sample, least=2)
     p, const = checks.priors(priors, sample.classes), checks.constant(const)
-    levels = [structure.levels_on(i, len(structure.domain)) for i in range(len(p))]
+    # The largest k comes first, so that a structure too large to enumerate is refused at once.
+    levels = [structure.levels_on(i, len(structure.domain))[::-1] for i in range(len(p))]
     fits = {k: erm_by_enumeration(structure, sample, p, k) for k in product(*levels)}
     candidates = {k: (fit.loss, fit.classifier) for k, fit in fits.items() if fit}
     return selection(candidates, sample.m, p, const, sample.classes)

@@ -183,6 +183,7 @@ WRONG_VALUES = [
     (lambda: xr.Problem({"b": U([(0, 1)]), "a": U([(1, 2)])}, H), WHICH_ORDER),
     (lambda: cells(2).erm(xr.Sample([[5]]), (F(1),), (2,)), "sample: the point 5 is not in the domain"),
     (lambda: xr.xsrm(xr.Pools(S), T, ["1/3"] * 3), "priors has 3 entries, but there are 2 classes"),
+    (lambda: xr.class_losses(lambda x: [], {"a": [1]}), "classifier gave [] for the point 1, not a class index from 0 to 0"),
     (lambda: CUT(math.nan), "the point is missing or not finite: nan"),
     (lambda: xr.LineClassifier([1, 1], [0, 1, 0]), "cuts must increase, but 1 follows 1"),
     (lambda: xr.LineClassifier([1], [0]), "1 cuts need 2 labels, not 1"),
@@ -266,6 +267,7 @@ TOO_LARGE = [
     (lambda: xr.class_epsilon(2, 1).digits(10_001), past("count is 10,001", "DIGITS", "ask for fewer digits")),
     (lambda: xr.epsilon(ONES, ONES, (1, Decimal("9e-101"))), "priors[1] is below the limit of 1e-100; leave it out"),
     (lambda: xr.epsilon(ONES, ONES, [F(1, 1001)] * 1001), past("priors has 1,001 classes", "CLASSES", "merge some")),
+    (lambda: xr.select_by_enumeration(xr.Thresholds(range(30)), S, H), past("B_k has more members", "ENUMERATION", "use a smaller k or grid")),
     (lambda: LINE.sample([10**9, 1]), past("count is 1,000,000,000", "POINTS", "draw fewer points")),
     (lambda: xr.Thresholds(range(99)).hypotheses(0, 9), past("B_k has more members", "ENUMERATION", "use a smaller k or grid")),
 ]

@@ -267,3 +267,11 @@ def test_any_rational_type_scales_it():
 def test_doubles_decide_a_clear_order_alone(monkeypatch):
     monkeypatch.delattr(Exact, "_settle")
     assert eps(2, 1) < eps(3, 1) and eps(3, 1) > eps(2, 1)
+
+
+def test_it_is_a_number_to_pytest_and_round():
+    x = eps(2, 1)  # 0.58870501…
+    assert x == pytest.approx(0.588705) and pytest.approx(x) == 0.588705 != pytest.approx(2 * x)
+    assert (F(1, 2) != x, x.real is x, x.imag) == (True, True, 0)
+    assert [repr(r) for r in (round(x), round(x, 3), round(-x, 0))] == ["1", "0.589", "-1.0"]
+    assert round(x - eps(4, 1) + F(1, 2) + TINY) == 1

@@ -358,3 +358,9 @@ def test_midpoints_that_need_every_digit():
     assert type(midpoint(1, long)) is Decimal
     assert midpoint(0, Decimal("1e10000")) == Decimal("5e9999")
     assert [type(midpoint(n - 1, n + 1)) for n in (2**52 - 1, 2**52, 2**60)] == [float, int, int]
+
+
+def test_a_classifier_may_answer_with_labels_that_are_no_indices():
+    sample = {"a": [0, 9], "b": [8]}
+    assert xr.class_losses(lambda x: "ab"[x > 5], sample) == (F(1, 2), 0)
+    assert xr.class_losses(lambda x: 1, {1: [0], 2: [0]}) == (1, 0)

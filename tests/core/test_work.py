@@ -135,7 +135,7 @@ def test_steps_of_the_finite_searches(count):
 
 
 def test_b_k_is_refused_only_past_its_size(monkeypatch):
-    monkeypatch.setattr(limits, "ENUMERATION", 1 + 10 + 45)
+    monkeypatch.setattr(limits, "ENUMERATION", (1 + 10 + 45) * 3)  # Each 4 cells count once more.
     assert len(xr.Thresholds(range(9)).hypotheses(0, 2)) == 56
     with pytest.raises(xr.LimitError):
         xr.Thresholds(range(10)).hypotheses(0, 2)

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
-from numbers import Rational
+from numbers import Rational, Real
 from typing import Any, TypeVar, cast
 
 from xsrm_ref import limits
@@ -17,6 +17,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 _FIRST_PRECISION = 40
 
 
+@Real.register  # So that `pytest.approx` treats it as a number.
 class Exact:
     """A penalty or penalised loss. No tolerance decides any comparison.
 
@@ -38,6 +39,14 @@ class Exact:
         self._q = q
         self._terms = terms
         self._doubles: tuple[float, float] | None = None
+
+    @property
+    def real(self) -> "Exact":
+        return self
+
+    @property
+    def imag(self) -> int:
+        return 0
 
     @classmethod
     def root_of_logs(cls, *logs: tuple[Fraction, int | Fraction]) -> "Exact":
@@ -113,6 +122,11 @@ class Exact:
     def __float__(self) -> float:
         """The nearest double."""
         return self._settle(float)
+
+    def __round__(self, places: int | None = None) -> int | float:
+        """The correctly rounded value: an int, or the double nearest to that many decimals."""
+        rounded = self._settle(lambda bound: round(Fraction(bound), places))
+        return int(rounded) if places is None else float(rounded)
 
     def digits(self, count: int) -> Decimal:
         """The value, correctly rounded to `count` significant digits."""

@@ -84,7 +84,7 @@ class LineStructure(Enumerable):
         domain, k = self.domain, self._level(i, k_i)
         budget = limits.Budget("ENUMERATION", "B_k has more members", "use a smaller k or grid")
         for size in range(min(k, len(domain)) + 1):
-            budget.spend(math.comb(len(domain), size) * (1 + len(domain) // 20))
+            budget.spend(math.comb(len(domain), size) * (1 + len(domain) // 4))
         return tuple(
             frozenset([x for cell, x in enumerate(domain) if bisect_right(flips, cell) % 2])
             for flips in self._flips(len(domain), k)
@@ -140,7 +140,7 @@ class LineStructure(Enumerable):
                     midpoint(left, right) if grid is None else grid[(left + right - 1) // 2]
                 )
                 labels.append(runs.classes[start])
-        return LineClassifier(cuts, labels)
+        return LineClassifier.unchecked(cuts, labels)
 
 
 class Thresholds(LineStructure):

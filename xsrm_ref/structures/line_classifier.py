@@ -36,8 +36,14 @@ class LineClassifier:
         for left, right in pairwise(cuts):
             if left >= right:
                 raise ValueError(f"cuts must increase, but {right!r} follows {left!r}")
-        object.__setattr__(self, "cuts", cuts)
-        object.__setattr__(self, "labels", labels)
+        vars(self).update(cuts=cuts, labels=labels)
+
+    @classmethod
+    def unchecked(cls, cuts: Iterable[Real], labels: Iterable[int]) -> "LineClassifier":
+        """A classifier that a search has found. A run makes one at every step."""
+        self = object.__new__(cls)
+        vars(self).update(cuts=tuple(cuts), labels=tuple(labels))
+        return self
 
     def __call__(self, x: Any) -> int:
         if type(x) is not int and not (type(x) is float and math.isfinite(x)):
