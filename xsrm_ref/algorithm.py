@@ -55,13 +55,14 @@ class Run(Iterator[Step]):
             raise StopIteration
         # 1. Determine the empirical minimisers, and ĉ* with its k̂ by (3).
         chosen = self._standard_minimisation()
-        # 3. Procedure NM, by (4). Its examples are obtained when the next step is asked for.
+        # 2. Output ĉ*, here together with the class that Procedure NM will query.
         j_max = nm.j_max(self._m, chosen.k, self._priors, self._step, self._rule)[0]
+        output = Step(**vars(chosen), n=self._n, query=j_max, _drawn=self._supply.points)
+        # 3. m(n+1) := NM(n), by (4). Its examples are obtained when the next step is asked for.
         self._m = nm.advance(self._m, j_max, self._step)
         # 4. n := n + 1.
         self._n += 1
-        # 2. Output ĉ*.
-        return Step(**vars(chosen), n=self._n - 1, query=j_max, _drawn=self._supply.points)
+        return output
 
     @property
     def sample(self) -> Sample:

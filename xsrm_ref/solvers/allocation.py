@@ -16,11 +16,11 @@ from fractions import Fraction
 from itertools import accumulate
 
 from xsrm_ref.exact import Exact, argmin
+from xsrm_ref.solvers import Vector
 from xsrm_ref.solvers.cutoff import Priorities, gain
 from xsrm_ref.solvers.divisor import Offer, apportion
 from xsrm_ref.solvers.orbits import Orbit
 
-Vector = tuple[int, ...]
 Tied = list[Vector]
 """Allocations of equal value, one from each orbit."""
 

@@ -15,10 +15,9 @@ from fractions import Fraction
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from xsrm_ref.solvers import Vector
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.viterbi import Labelling, Line, dot
-
-Vector = tuple[int, ...]
 
 _ADJUSTMENTS = 2
 

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from xsrm_ref import limits
+from xsrm_ref.solvers import Vector
 from xsrm_ref.solvers.scale import Scale
 
-Vector = tuple[int, ...]
 C = TypeVar("C")
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 
-from xsrm_ref.solvers.boxes import Box, BoxSearch, Vector
+from xsrm_ref.solvers import Vector
+from xsrm_ref.solvers.boxes import Box, BoxSearch
 from xsrm_ref.solvers.runs import Runs
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.viterbi import Labelling, Line

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import factorial, prod
 from typing import NamedTuple
 
-Vector = tuple[int, ...]
+from xsrm_ref.solvers import Vector
 
 
 class Orbit(NamedTuple):

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import accumulate
 
 from xsrm_ref import limits
+from xsrm_ref.solvers import Vector
 from xsrm_ref.solvers.scale import Scale, point_weights
 
-Vector = tuple[int, ...]
 Levels = Mapping[int, int]
 """The least level of each hypothesis of one class."""
 
