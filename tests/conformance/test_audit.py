@@ -151,3 +151,8 @@ def test_the_writer_keeps_losses_exact_and_refuses_a_bad_step(tmp_path):
             trace.write(SimpleNamespace(n=1, m=[3], k=(1, 2), query=0))
     (record,) = read_trace((tmp_path / "t").read_text().splitlines())[1]
     assert (record.m, record.query, record.losses) == ((3, 3), 1, {(1, 2): Fraction(1, 3)})
+
+
+def test_a_key_twice_in_one_line_is_refused():
+    with pytest.raises(ValueError, match=r"^line 2: an object has the key 'n' twice$"):
+        audit([LINES[0], LINES[1].replace("{", '{"n": 5, ', 1)])

@@ -12,7 +12,7 @@ from xsrm_ref.checks import Number, Priors, Vector
 from xsrm_ref.conformance.protocol import Json, brief, plain
 from xsrm_ref.nm import Rule, check_rule
 from xsrm_ref.srm import select_from_losses
-from xsrm_ref.tools.files import at, check_keys
+from xsrm_ref.tools.files import at, check_keys, without_repeats
 
 FORMAT = "xsrm-trace"
 VERSION = 1
@@ -163,7 +163,9 @@ def _line(**fields: Json) -> bytes:
 
 def _object(line: str) -> dict[str, Json]:
     try:
-        value = json.loads(line.rstrip(), parse_float=_float_or_int)
+        value = json.loads(
+            line.rstrip(), parse_float=_float_or_int, object_pairs_hook=without_repeats
+        )
     except json.JSONDecodeError as error:
         cause = f"{error.msg} at column {error.colno}"
         raise ValueError(f"each line must be one JSON object ({cause})") from None

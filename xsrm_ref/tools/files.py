@@ -16,7 +16,7 @@ PathLike = str | os.PathLike[str]
 def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
     """The object in a JSON file, less its "format" and "version", which must be these."""
     try:
-        document = json.loads(Path(path).read_bytes(), object_pairs_hook=_without_repeats)
+        document = json.loads(Path(path).read_bytes(), object_pairs_hook=without_repeats)
     except UnicodeDecodeError as error:
         raise ValueError(f"save the file as UTF-8: {error}") from None
     except json.JSONDecodeError as error:
@@ -82,7 +82,8 @@ def write_whole(path: PathLike, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A hook for `json.loads`, which would otherwise keep the last of two values in silence."""
     if len(value := dict(pairs)) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise ValueError(f"an object has the key {brief(key)} twice")
