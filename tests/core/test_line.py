@@ -131,13 +131,21 @@ def test_erm_at_every_large_k_agrees_with_a_plain_dynamic_programme(case, monkey
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("classes", "const"), [(3, 0.05), (3, 0.17), (3, 1), (5, 0.5)])
+@pytest.mark.parametrize(("classes", "const"), [(3, 0.05), (3, 0.17), (3, 1), (5, 0.5), (6, 0.3)])
 def test_select_agrees_with_highs(kind, classes, const):
     sample, priors = problems.labelled(200, noise=0.1, classes=classes, seed=classes)
     chosen = xr.select(kind(), sample, priors, const=const)
     expected = baselines.highs(kind(), sample, priors, const=const)
     assert float(chosen.penalised_loss) == pytest.approx(expected, abs=1e-9)
     assert attains(kind(), chosen, sample, priors, chosen.k)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_select_with_many_classes_agrees_with_highs(kind):
+    sample, priors = problems.labelled(400, noise=0.02, classes=12, count=28, seed=1)
+    chosen = xr.select(kind(), sample, priors)
+    expected = baselines.highs(kind(), sample, priors, const=1)
+    assert float(chosen.penalised_loss) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("k", [(3, 2, 4), (4, 6, 4), (13, 16, 15), (24, 25, 20), (1, 40, 22)])

@@ -1,17 +1,20 @@
 """The claims that the solvers' parts make to each other, against brute force and SciPy."""
 
 import math
+from bisect import bisect_right
 from fractions import Fraction as F
-from itertools import product
+from itertools import accumulate, groupby, product
+from operator import le
 from random import Random
 
 import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+from tests.benchmarks import problems
 from tests.core import reference, strategies
 from xsrm_ref import nm
-from xsrm_ref.solvers import allocation, cutoff
+from xsrm_ref.solvers import allocation, boxes, cutoff
 from xsrm_ref.solvers.boxes import Box, BoxSearch
 from xsrm_ref.solvers.divisor import Offer
 from xsrm_ref.solvers.levels import LevelSearch
@@ -19,6 +22,7 @@ from xsrm_ref.solvers.mixture import Mixture
 from xsrm_ref.solvers.run_table import RunTable
 from xsrm_ref.solvers.runs import Runs
 from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.tolls import with_tolls
 from xsrm_ref.solvers.viterbi import Line, dot
 
 
@@ -119,9 +123,60 @@ def test_a_mixture_prices_a_slack_budget_at_zero_and_notices_a_gain_of_one():
     assert mixture.shares() == [(1, "b")]
 
 
+def test_tolls_never_overcharge_and_charge_their_own_labelling_in_full():
+    random = Random(0)
+    for _ in range(40):
+        classes = [0, 1, *random.choices(range(2), k=6)]
+        entries = [(e, True, i, 1000 * random.randint(1, 9)) for e, i in enumerate(classes)]
+        line = Line(entries, 2, [random.randrange(2)] * 2, sum(entry[3] for entry in entries))
+        given = line.best([400, 400])
+        owners = [classes[start] for start in given.starts]
+        tolls = {i: random.choice([70, 450, 10**5]) for i in random.choice([[0], [1], [0, 1]])}
+        tolled = with_tolls(line, given, tolls)
+        assert tolled.budget is line.budget and min(entry[3] for entry in tolled.entries) >= 0
+        cells = list(accumulate(entry[1] for entry in tolled.entries))
+        own = tuple(owners[bisect_right(given.starts, e) - 1] for e in range(8))
+        for labels in product(range(2), repeat=8):
+            paid = sum(gain for e, _, i, gain in entries if labels[e] == i)
+            paid -= sum(gain for e, _, i, gain in tolled.entries if labels[cells[e] - 1] == i)
+            runs = [i for i, _ in groupby(labels)]
+            spent = [2 * runs.count(i) - line.discounts[i] * (runs[-1] == i) for i in range(2)]
+            due = sum(toll * min(spent[i], 2 * owners.count(i)) for i, toll in tolls.items())
+            assert paid <= due
+            if labels == own and given.starts[0] == 0 and max(tolls.values()) < 500:
+                assert paid >= due - 16
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_bent_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
+    monkeypatch.setattr(boxes, "_BENDS", 1)
+    random, stride = Random(seed), 2 - seed % 2
+    sample, priors = problems.labelled(30, noise=0.1, seed=seed)
+    m, const = tuple(map(len, sample)), F(random.randint(1, 4), 10)
+    scale = Scale(m, priors, const)
+    line = Line(runs_of(sample).entries(scale.weights), 2, [seed % 2] * 3, scale.one)
+    search = BoxSearch(line, scale, 0)
+    table = reference.least_losses_by_counting(
+        sample, priors, ["Intervals", "Thresholds"][seed % 2]
+    )
+    values = {
+        k: reference.real(loss) + reference.real(const) * reference.penalty(m, k, priors)
+        for k, loss in table.items()
+    }
+    for _ in range(25):
+        low = tuple(stride * random.randint(1, 2) for _ in m)
+        box = Box(low, tuple(a + 2 * random.randint(0, 4) for a in low))
+        bound = search._bend(search._pass(search._chords(box), ()), box)
+        inside = [
+            v for k, v in values.items() if all(map(le, low, k)) and all(map(le, k, box.high))
+        ]
+        assert reference.real(F(bound, scale.one)) <= min(inside, default=math.inf)
+
+
 @pytest.mark.parametrize("headroom", [0, 0.05])
 @pytest.mark.parametrize("seed", range(12))
-def test_the_closed_boxes_part_all_k_and_their_bounds_hold(seed, headroom):
+def test_the_closed_boxes_part_all_k_and_their_bounds_hold(seed, headroom, monkeypatch):
+    monkeypatch.setattr(boxes, "_BENDS", 1 if seed % 4 < 2 else 4)
     random, structure = Random(seed), ["Intervals", "Thresholds"][seed % 2]
     sample = [[random.randrange(25) for _ in range(5)] for _ in range(3)]
     priors, const = strategies.random_priors(random, 3), F(random.randint(1, 8), 10)

@@ -41,7 +41,8 @@ def count(monkeypatch):
     ("n", "options", "consts", "ceiling"),
     [
         (200, {"noise": 0.1}, (0.05, 0.2, 1), 158),
-        (1000, {"noise": 0.1, "classes": 8, "count": 16}, (0.3, 1), 524),
+        (1000, {"noise": 0.1, "classes": 8, "count": 16}, (0.3, 1), 257),
+        (1500, {"noise": 0.1, "classes": 16, "count": 36}, (1,), 280),
         (600, {"noise": 0.1, "classes": 10}, (1,), 357),
         (300, {"noise": 2 / 3}, (0.3, 0.5, 2), 508),
     ],

@@ -17,9 +17,11 @@ from typing import NamedTuple
 
 from xsrm_ref.solvers import Vector
 from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.tolls import with_tolls
 from xsrm_ref.solvers.viterbi import Labelling, Line, dot
 
 _ADJUSTMENTS = 2
+_BENDS = 4  # With fewer classes to bend, splitting the box is quicker.
 
 
 class Box(NamedTuple):
@@ -85,7 +87,7 @@ class BoxSearch:
             cut = self._pass(prices, cut.tracked + idle)
         if cut.k == k:
             self._found.append((cut.value + rest, cut))
-        return self._adjust(cut, box) if self._headroom and cut.k != k else cut.value + rest
+        return self._adjust(cut, box)[0] if self._headroom and cut.k != k else cut.value + rest
 
     def _divide(self, box: Box) -> Iterator[tuple[int, Box]]:
         """Parts that cover the box, each with a lower bound."""
@@ -93,7 +95,9 @@ class BoxSearch:
         if self._bound(cut, box) <= self.least and (idle := self._idle(cut)):
             cut = self._pass(cut.prices, cut.tracked + idle)
         box = box._replace(tracked=cut.tracked)
-        bound = self._adjust(cut, box)
+        bound, adjusted = self._adjust(cut, box)
+        if bound <= self.least:
+            bound = max(bound, self._bend(adjusted, box))
         if bound > self.least:
             yield bound, box
             return
@@ -106,9 +110,10 @@ class BoxSearch:
         for part in self._split(cut, box):
             yield max(bound, self._bound(cut, part)), part
 
-    def _adjust(self, cut: Cut, box: Box) -> int:
-        """The best bound after moving prices towards the box, if the labelling lies outside it."""
+    def _adjust(self, cut: Cut, box: Box) -> tuple[int, Cut]:
+        """The best bound and its cut, after moving prices to draw the labelling into the box."""
         best = bound = self._bound(cut, box)
+        chosen = cut
         for _ in range(_ADJUSTMENTS):
             goal = self.least + self.least * round(self._headroom * 2**30) // 2**30
             if best > goal:
@@ -123,8 +128,27 @@ class BoxSearch:
                 break
             cut = self._pass(prices, cut.tracked)
             bound = self._bound(cut, box)
-            best = max(best, bound)
-        return best
+            if bound > best:
+                best, chosen = bound, cut
+        return best, chosen
+
+    def _bend(self, cut: Cut, box: Box) -> int:
+        """A bound from two chords for each class, which meet at the cut's own labelling."""
+        scale, prices, tolls, knees = self._scale, list(cut.prices), {}, {}
+        for i, (low, high, spent) in enumerate(zip(box.low, box.high, cut.labelling.spent)):
+            if low < (knee := spent + spent % 2) < high:
+                prices[i], knees[i] = scale.slope(i, knee, high), knee
+                tolls[i] = scale.slope(i, low, knee) - prices[i]
+        if len(tolls) < _BENDS:
+            return 0
+        line = with_tolls(self._line, cut.labelling, tolls)
+        bound = scale.one - line.best(prices, cut.tracked).value
+        for i, ends in enumerate(zip(box.low, box.high)):
+            knee, toll = knees.get(i, ends[0]), tolls.get(i, 0)
+            bound += min(
+                scale.term(i, k) - prices[i] * k - toll * min(k, knee) for k in (*ends, knee)
+            )
+        return bound
 
     def _chords(self, box: Box) -> list[int]:
         """Chord prices, tilted so that the end of the box far from the best k so far is dearer."""
