@@ -191,7 +191,8 @@ def test_a_source_may_name_its_classes_in_its_own_order():
 
     source.classes = ["b", "a"]
     run = xr.xsrm(source, xr.Intervals(), PRIORS)
-    assert (next(run).priors, run.sample.classes) == ((F(2, 5), F(3, 5)), ("b", "a"))
+    now = next(run)
+    assert now.priors == (F(2, 5), F(3, 5)) and now.classes == run.sample.classes == ("b", "a")
 
 
 def test_a_query_of_one_example_is_the_default():
@@ -201,3 +202,16 @@ def test_a_query_of_one_example_is_the_default():
     assert by_step == [(1,), (0,)]
     assert xr.nm_choices(m, (2, 2), HALVES, rule="exact") == by_step[0]
     assert (xr.next_query(xr.Intervals(), sample, HALVES, rule="exact"),) == by_step[0]
+
+
+def test_a_retry_asks_only_for_what_is_missing():
+    def broken():
+        yield 7
+        raise ConnectionError
+
+    answers, asked = [broken(), [8, 9], [0, None, 2]], []
+    run = xr.xsrm(lambda i, n: asked.append(n) or answers.pop(0), LINE, HALVES)
+    for error in (ConnectionError, ValueError, ValueError):
+        with pytest.raises(error):
+            next(run)
+    assert (asked, run.sample[0], run.pending) == ([3, 2, 3], (7, 8, 9), (0, None, 2))

@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction as F
-from itertools import islice
+from itertools import islice, product
 from random import Random
 
 import pytest
@@ -287,7 +287,12 @@ def test_a_gap_of_1e_minus_60_decides_whether_a_class_leaves_the_floor():
         assert list(xr.optimal_allocations(33, (1, 1), (p, 1 - p))) == [expected]
 
 
+@pytest.mark.parametrize("rule", RULES)
+def test_every_start_at_which_a_score_is_not_positive(rule):
+    for *start, step, k_1 in product((1, 2, 3), (1, 2, 3), (1, 2, 3), (1, 2, 10**4)):
+        check_walk(start, (1, k_1), HALVES, step, rule, 12)
+
+
 def test_a_class_whose_score_is_zero_waits_for_ever():
-    for start, step, rule in [((1, 2), 1, "paper"), ((2, 3), 2, "exact"), ((1, 1), 1, "paper")]:
-        *_, expected = reference.walk(start, (1, 1), HALVES, 50, step, rule)
-        assert xr.nm_state(start, (1, 1), HALVES, 50, step=step, rule=rule) == expected
+    assert xr.nm_state((1, 2), (1, 1), HALVES, 10**12) == (1, 2 + 10**12)
+    assert xr.nm_state((2, 3), (1, 1), HALVES, 10**12, rule="exact") == (2, 3 + 10**12)

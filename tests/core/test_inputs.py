@@ -126,6 +126,7 @@ def test_any_two_different_points_are_separated(structure, pair):
         (Decimal("0.1"), Decimal("0.2"), Decimal("0.15")),
         (Decimal("0e999999"), 1, Decimal("0.5")),
         (0, Decimal("1e-100"), Decimal("5e-101")),
+        (Decimal(-1), Decimal(1), Decimal(0)),
         (Decimal(0), F(2, 3), F(1, 3)),
         (Decimal("0.1"), 0.5, Decimal("0.3")),
     ],

@@ -18,6 +18,7 @@ from xsrm_ref.solvers import allocation, boxes, cutoff
 from xsrm_ref.solvers.boxes import Box, BoxSearch
 from xsrm_ref.solvers.divisor import Offer
 from xsrm_ref.solvers.levels import LevelSearch
+from xsrm_ref.solvers.line_select import LineSelector
 from xsrm_ref.solvers.mixture import Mixture
 from xsrm_ref.solvers.run_table import RunTable
 from xsrm_ref.solvers.runs import Runs
@@ -86,6 +87,20 @@ def test_a_table_finds_the_best_labelling_that_stays_in_its_window():
         assert free == max(allowed) >= (held or 0) >= max(inside, default=0)
         if all(fewest <= 1 for fewest, _ in window):
             assert held == max(inside)
+
+
+def test_a_table_finds_the_optimum_whatever_its_prices_and_target():
+    random = Random(2)
+    for _ in range(25):
+        line, budgets = random_line(random), {i: random.randint(1, 2) for i in range(3)}
+        best = max(
+            gain
+            for gain, counts, last, _ in labellings(line)
+            if all(counts[i] - line.discounts[i] * (i == last) <= budgets[i] for i in range(3))
+        )
+        for prices, target in product(product((0, 1, 4, 30), repeat=3), (0, best)):
+            found = RunTable(line, budgets, prices).best(target)
+            assert found.value + dot(prices, found.spent) == best
 
 
 def test_a_window_drops_the_labellings_that_fall_behind():
@@ -232,6 +247,32 @@ def test_an_old_loss_bounds_a_new_one_only_after_shrinking():
     for m in (2, 200):
         found = search.candidates((m,), lambda k, m=m: (F(2 - k[0], m), None))
         assert found[1,] == (F(1, m), None)
+
+
+def test_a_search_repeated_without_new_points_finds_the_same():
+    sample, priors = problems.labelled(3000)
+    selector = LineSelector(1, priors, F(1))
+    selector.runs = runs_of(sample)
+    first = selector.candidates()
+    assert first and [selector.candidates() for _ in range(3)] == [first] * 3
+
+
+@pytest.mark.parametrize("total", [14, 17, 22, 30])
+def test_the_bound_of_each_layout_of_small_classes_holds(total):
+    priors = strategies.normalised([9, 8, 6])
+    gains = nm.priorities((1, 1, 1), priors, 1, "exact")
+    allocator = allocation.Allocator(total, (3, 3, 3), [p * p for p in priors], gains)
+    best = {}
+    for m in reference.compositions(total, (3, 3, 3)):
+        if sorted(m, reverse=True) == list(m) and m.count(4) <= 1:
+            layout = sum(m_i >= 5 for m_i in m), m.count(4)
+            entry = reference.penalty(m, (1, 1, 1), priors), m
+            best[layout] = min(entry, best.get(layout, entry))
+    for (large, _), (_, m) in best.items():
+        bound = allocator._lagrangian(3, dict(enumerate(m[:large])))
+        for layout, (value, other) in best.items():
+            assert bound(*layout) < value
+            assert other != m or bound(*layout) > value * (1 - 1e-9)
 
 
 def test_the_best_size_at_a_price():

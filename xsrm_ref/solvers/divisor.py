@@ -65,11 +65,9 @@ def apportion(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int
     heapify(coming)
     heapify(gone)
     missing = t - sum(taken.values())
+    # The best offer left belongs to the answer if too few are taken, and the worst one taken does
+    # not if too many are. So no move is undone, and an outdated offer never tops a heap.
     while True:
-        while coming[0].rank != taken[coming[0].i]:
-            heappop(coming)
-        while gone and gone[0].offer.rank != taken[gone[0].offer.i] - 1:
-            heappop(gone)
         if missing > 0:
             offer = heappop(coming)
             i, missing = offer.i, missing - 1

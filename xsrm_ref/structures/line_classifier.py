@@ -61,7 +61,7 @@ def midpoint(left: Real, right: Real) -> Real:
         middle = (left + right) / 2
         if math.isinf(middle):
             middle = left / 2 + right / 2
-        return middle + 0.0 if middle > left else right + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+        return middle + 0.0 if middle > left else right  # Adding 0.0 turns -0.0 into 0.0.
     ends = left, right
     if any(isinstance(x, float) for x in ends) and all(map(_is_double, ends)):
         return midpoint(float(left), float(right))
