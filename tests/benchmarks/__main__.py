@@ -77,16 +77,18 @@ def peak_megabytes(function, *args):
     return peak / 1e6
 
 
+def against_highs(case, const):
+    ours, chosen = timed(xr.select, *case, const=const)
+    theirs, value = timed(baselines.highs, *case, const=const)
+    agree(chosen.penalised_loss, value)
+    return ours, theirs
+
+
 def select(seeds):
     for n, goal in [(200, 25), (2000, 300)]:
         everything = []
         for const in CONSTS:
-            pairs = []
-            for case in cases(seeds, n, noise=0.1):
-                ours, chosen = timed(xr.select, *case, const=const)
-                theirs, value = timed(baselines.highs, *case, const=const)
-                agree(chosen.penalised_loss, value)
-                pairs.append((ours, theirs))
+            pairs = [against_highs(case, const) for case in cases(seeds, n, noise=0.1)]
             ratio(f"select, n = {n}, const {const}, vs HiGHS", pairs, goal)
             everything += pairs
         ratio(f"select, n = {n}, all const, vs HiGHS", everything, goal)
@@ -126,6 +128,16 @@ def large(seeds):
             timed(xr.select, *case)[0],
             f"peak {peak:.0f} MB",
         )
+
+
+def many_classes(seeds):
+    jobs = {
+        "M = 20, 40 pieces, n = 1000": (1000, 1, {"noise": 0.1, "classes": 20, "count": 40}),
+        "M = 14, 20 pieces, n = 400, const 3": (400, 3, {"classes": 14, "count": 20}),
+    }
+    for name, (n, const, options) in jobs.items():
+        pairs = [against_highs(case, const) for case in cases(seeds, n, **options)]
+        ratio(f"select, {name}, vs HiGHS", pairs, 2)
 
 
 def erm(seeds):
@@ -245,7 +257,7 @@ def others(seeds):
         alone(f"select, {name}", sum(times) / len(times))
 
 
-JOBS = {job.__name__: job for job in (select, large, erm, allocation, xsrm, others)}
+JOBS = {job.__name__: job for job in (select, large, many_classes, erm, allocation, xsrm, others)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")

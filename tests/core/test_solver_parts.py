@@ -250,11 +250,11 @@ def test_an_old_loss_bounds_a_new_one_only_after_shrinking():
 
 
 def test_a_search_repeated_without_new_points_finds_the_same():
-    sample, priors = problems.labelled(3000)
-    selector = LineSelector(1, priors, F(1))
-    selector.runs = runs_of(sample)
-    first = selector.candidates()
-    assert first and [selector.candidates() for _ in range(3)] == [first] * 3
+    # Either of the two classes at 0 may take it, so two bounds are as tight as can be.
+    selector = LineSelector(1, [F(1, 3)] * 3, F(1))
+    selector.runs = runs_of([[0] * 500, [0] * 500, [1] * 500])
+    for _ in range(3):
+        assert sorted(selector.candidates()) == [(1, 2, 1), (2, 1, 1)]
 
 
 @pytest.mark.parametrize("total", [14, 17, 22, 30])
