@@ -133,7 +133,7 @@ def large(seeds):
 def many_classes(seeds):
     jobs = {
         "M = 20, 40 pieces, n = 1000": (1000, 1, {"noise": 0.1, "classes": 20, "count": 40}),
-        "M = 14, 20 pieces, n = 400, const 3": (400, 3, {"classes": 14, "count": 20}),
+        "M = 12, 20 pieces, n = 400, const 3": (400, 3, {"classes": 12, "count": 20}),
     }
     for name, (n, const, options) in jobs.items():
         pairs = [against_highs(case, const) for case in cases(seeds, n, **options)]
