@@ -277,7 +277,7 @@ FEWER = "use fewer classes or points, or a grid, or raise the limit"
 LOWERED = [
     ("POINTS", 2, lambda: xr.Sample([count()]), "sample[0] has too many points", "use a subsample"),
     ("STEPS", 200, lambda: xr.select(T, S, H), "the exact search needs more steps", FEWER),
-    ("STATES", 100, lambda: xr.select(T, *NOISY, const=99), "2 classes may own no run, and the search needs more states", f"lower const, or {FEWER}"),
+    ("STATES", 100, lambda: xr.select(xr.Intervals(), *NOISY, const=99), "2 classes may own no run, and the search needs more states", f"lower const, or {FEWER}"),
     ("STATES", 2, lambda: xr.erm(T, S, H, ONES), "ERM at this k needs more states", f"lower k, or {FEWER}"),
     ("STEPS", 2, lambda: xr.select(PAIR, [[0, 0], [1, 1]], H), "the search of G_k needs more steps", "use smaller classes"),
     ("STEPS", 2, lambda: cells(4), "shattering needs more steps", "use a smaller domain"),

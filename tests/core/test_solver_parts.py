@@ -163,7 +163,7 @@ def test_tolls_never_overcharge_and_charge_their_own_labelling_in_full():
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_bent_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
+def test_every_kind_of_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
     monkeypatch.setattr(boxes, "_BENDS", 1)
     random, stride = Random(seed), 2 - seed % 2
     sample, priors = problems.labelled(30, noise=0.1, seed=seed)
@@ -180,12 +180,21 @@ def test_a_bent_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
     }
     for _ in range(25):
         low = tuple(stride * random.randint(1, 2) for _ in m)
-        box = Box(low, tuple(a + 2 * random.randint(0, 4) for a in low))
-        bound = search._bend(search._pass(search._chords(box), ()), box)
+        tracked = tuple(random.sample(range(3), random.randint(0, 2)))
+        box = Box(low, tuple(a + stride * random.randint(0, 7) for a in low), tracked)
+        cut = search._probe(box)
+        bound = max(search._bend(cut, box), search._adjust(cut, box)[0])
         inside = [
             v for k, v in values.items() if all(map(le, low, k)) and all(map(le, k, box.high))
         ]
         assert reference.real(F(bound, scale.one)) <= min(inside, default=math.inf)
+        # The pass's own labelling is a real one, and the box's bound is that of its best level.
+        assert F(cut.loss, scale.one) >= table[cut.k]
+        for i in range(3):
+            levels = range(box.low[i], box.high[i] + 1, stride)
+            raised = cut._replace(prices=[random.randint(0, 3) * p // 2 for p in cut.prices])
+            least = min(search._bracket(raised, i, k_i) for k_i in levels)
+            assert search._least_bracket(raised, i, box) == least
 
 
 @pytest.mark.parametrize("headroom", [0, 0.05])

@@ -40,11 +40,12 @@ def count(monkeypatch):
 @pytest.mark.parametrize(
     ("n", "options", "consts", "ceiling"),
     [
-        (200, {"noise": 0.1}, (0.05, 0.2, 1), 158),
-        (1000, {"noise": 0.1, "classes": 8, "count": 16}, (0.3, 1), 257),
-        (1500, {"noise": 0.1, "classes": 16, "count": 36}, (1,), 280),
-        (600, {"noise": 0.1, "classes": 10}, (1,), 357),
-        (300, {"noise": 2 / 3}, (0.3, 0.5, 2), 508),
+        (200, {"noise": 0.1}, (0.05, 0.2, 1), 155),
+        (1000, {"noise": 0.1, "classes": 8, "count": 16}, (0.3, 1), 251),
+        (1500, {"noise": 0.1, "classes": 16, "count": 36}, (1,), 264),
+        (600, {"noise": 0.1, "classes": 10}, (1,), 78),
+        (240, {"noise": 5 / 6, "classes": 6}, (1, 4), 828),
+        (300, {"noise": 2 / 3}, (0.3, 0.5, 2), 435),
     ],
 )
 def test_sweeps_of_select(n, options, consts, ceiling, count):
@@ -58,7 +59,7 @@ def test_sweeps_of_select(n, options, consts, ceiling, count):
 @pytest.mark.parametrize(
     ("noise", "const", "initial", "steps", "ceiling"),
     [
-        (0, 1, 3, 150, 2_940),
+        (0, 1, 3, 150, 2_510),
         (0, 1, 300, 400, 646),
         (0.1, 1, 800, 300, 461),
         (0.1, 0.05, 100, 40, 167),

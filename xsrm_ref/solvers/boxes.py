@@ -7,6 +7,11 @@ is least at an end of the box. The best μᵢ is about the slope of the chord ov
 A box that holds one k takes the tangent at k for its prices. The tangent lies strictly above the
 penalty elsewhere, by far more than the rounding of the prices. So if k is in F̂, the pass returns
 a labelling of complexity k, and no member of F̂ is lost.
+
+A class without a run still has the least level, which a price for each run overlooks. Once a pass
+leaves a class idle it is *tracked*, which doubles the work. With thresholds there is a cheaper way
+while the box reaches down to level 1. The class is made *flat*: its last run is free, so it pays
+for 2⌊kᵢ/2⌋, and that is exact for an idle class too.
 """
 
 from bisect import bisect_left
@@ -33,11 +38,12 @@ class Box(NamedTuple):
 
 
 class Cut(NamedTuple):
-    """The outcome of one pass: every k has a loss of at least `value` - prices·k."""
+    """The outcome of one pass: every k has a loss of at least `value` less its price."""
 
     value: int
     prices: Sequence[int]
     tracked: Vector
+    flat: Vector
     labelling: Labelling
     k: Vector  # The labelling's own complexity and loss.
     loss: int
@@ -80,21 +86,19 @@ class BoxSearch:
         """The bound of a single k. The passes that find its labelling depend on the sample and k
         alone, so the classifier does not depend on how the search came here."""
         k = box.low
-        prices = [self._scale.slope(i, k_i, k_i) for i, k_i in enumerate(k)]
-        rest = self._scale.under(k) - dot(prices, k)
-        cut = self._pass(prices, ())
-        while cut.value + rest <= self.least and (idle := self._idle(cut)):
-            cut = self._pass(prices, cut.tracked + idle)
+        cut = self._probe(Box(k, k))
+        while (bound := self._bound(cut, box)) <= self.least and (idle := self._idle(cut)):
+            cut = self._probe(Box(k, k, cut.tracked + idle))
         if cut.k == k:
-            self._found.append((cut.value + rest, cut))
-        return self._adjust(cut, box)[0] if self._headroom and cut.k != k else cut.value + rest
+            self._found.append((bound, cut))
+        return self._adjust(cut, box)[0] if self._headroom and cut.k != k else bound
 
     def _divide(self, box: Box) -> Iterator[tuple[int, Box]]:
         """Parts that cover the box, each with a lower bound."""
-        cut = self._pass(self._chords(box), box.tracked)
+        cut = self._probe(box)
         if self._bound(cut, box) <= self.least and (idle := self._idle(cut)):
-            cut = self._pass(cut.prices, cut.tracked + idle)
-        box = box._replace(tracked=cut.tracked)
+            box = box._replace(tracked=box.tracked + idle)
+            cut = self._probe(box)
         bound, adjusted = self._adjust(cut, box)
         if bound <= self.least:
             bound = max(bound, self._bend(adjusted, box))
@@ -103,7 +107,7 @@ class BoxSearch:
             return
         whole = self._bound(cut, box)  # Trimming leaves this as it is.
         for i in self._classes:
-            if trimmed := self._trim(cut, box, i, self.least - whole):
+            if i not in cut.flat and (trimmed := self._trim(cut, box, i, self.least - whole)):
                 part, box = trimmed
                 rise = self._least_bracket(cut, i, part) - self._least_bracket(cut, i, box)
                 yield whole + rise, part
@@ -126,7 +130,7 @@ class BoxSearch:
                 prices = [price // 3 if s else price for price, s in zip(cut.prices, short)]
             else:
                 break
-            cut = self._pass(prices, cut.tracked)
+            cut = self._pass(prices, cut.tracked, cut.flat)
             bound = self._bound(cut, box)
             if bound > best:
                 best, chosen = bound, cut
@@ -136,26 +140,36 @@ class BoxSearch:
         """A bound from two chords for each class, which meet at the cut's own labelling."""
         scale, prices, tolls, knees = self._scale, list(cut.prices), {}, {}
         for i, (low, high, spent) in enumerate(zip(box.low, box.high, cut.labelling.spent)):
-            if low < (knee := spent + spent % 2) < high:
+            if i not in cut.flat and low < (knee := spent + spent % 2) < high:
                 prices[i], knees[i] = scale.slope(i, knee, high), knee
                 tolls[i] = scale.slope(i, low, knee) - prices[i]
         if len(tolls) < _BENDS:
             return 0
-        line = with_tolls(self._line, cut.labelling, tolls)
+        line = with_tolls(self._line.with_free_ends(cut.flat), cut.labelling, tolls)
         bound = scale.one - line.best(prices, cut.tracked).value
-        for i, ends in enumerate(zip(box.low, box.high)):
-            knee, toll = knees.get(i, ends[0]), tolls.get(i, 0)
-            bound += min(
-                scale.term(i, k) - prices[i] * k - toll * min(k, knee) for k in (*ends, knee)
-            )
+        for i in self._classes:
+            if i in tolls:
+                ks = box.low[i], knees[i], box.high[i]
+                bound += min(
+                    scale.term(i, k) - prices[i] * k - tolls[i] * min(k, knees[i]) for k in ks
+                )
+            else:
+                bound += self._least_bracket(cut, i, box)
         return bound
 
-    def _chords(self, box: Box) -> list[int]:
-        """Chord prices, tilted so that the end of the box far from the best k so far is dearer."""
-        return [
-            self._scale.slope(i, low - 0.5 * (k_i >= high > low), high + (k_i <= low < high))
-            for i, (low, high, k_i) in enumerate(zip(box.low, box.high, self.leader))
-        ]
+    def _probe(self, box: Box) -> Cut:
+        """A pass at chord prices, tilted so that the end far from the best k so far is dearer."""
+        scale, prices, flat = self._scale, [], []
+        for i, (low, high, k_i) in enumerate(zip(box.low, box.high, self.leader)):
+            if low == 1 and (high == 1 or i in box.tracked):
+                flat.append(i)
+                rises = [(scale.term(i, k) - scale.term(i, 1)) // k for k in (2, high + 1)]
+                prices.append(scale.one if high == 1 else min(rises))
+            else:
+                prices.append(
+                    scale.slope(i, low - 0.5 * (k_i >= high > low), high + (k_i <= low < high))
+                )
+        return self._pass(prices, tuple([i for i in box.tracked if i not in flat]), tuple(flat))
 
     def _trim(self, cut: Cut, box: Box, i: int, slack: int) -> tuple[Box, Box] | None:
         """A slice at one end of class i's levels that the cut rules out, and the rest."""
@@ -183,31 +197,40 @@ class BoxSearch:
         i = max(self._classes, key=looseness)
         levels = range(box.low[i], box.high[i] + 1, self._stride)
         at = levels.index(cut.k[i]) if looseness(i)[0] else len(levels) // 2
+        at = 1 if i in cut.flat else at
         return [_narrow(box, i, levels[:at]), _narrow(box, i, levels[at:])]
 
-    def _pass(self, prices: Sequence[int], tracked: Vector) -> Cut:
-        labelling = self._line.best(prices, tracked)
+    def _pass(self, prices: Sequence[int], tracked: Vector, flat: Vector) -> Cut:
+        labelling = self._line.with_free_ends(flat).best(prices, tracked)
         value = self._scale.one - labelling.value
-        k = tuple([spent or self._stride for spent in labelling.spent])
+        k = [spent or self._stride for spent in labelling.spent]
+        if (last := self._line.entries[labelling.starts[-1]][2]) in flat:
+            k[last] = labelling.spent[last] + 1
         idle = sum([prices[i] for i in tracked if not labelling.spent[i]])
         loss = value - dot(prices, labelling.spent) - self._stride * idle
         if (penalised := loss + self._scale.over(k)) < self.least:
-            self.least, self.leader = penalised, k
-        return Cut(value, prices, tracked, labelling, k, loss)
+            self.least, self.leader = penalised, tuple(k)
+        return Cut(value, prices, tracked, flat, labelling, tuple(k), loss)
 
     def _idle(self, cut: Cut) -> Vector:
         """The classes that have no run and were charged nothing, though their level is not 0."""
         spent = cut.labelling.spent
-        return tuple([i for i in self._classes if not spent[i] and i not in cut.tracked])
+        return tuple([i for i in self._classes if not spent[i] and i not in cut.tracked + cut.flat])
 
     def _bound(self, cut: Cut, box: Box) -> int:
+        if box.low == box.high:
+            return cut.value + sum([self._bracket(cut, i, k_i) for i, k_i in enumerate(box.low)])
         return cut.value + sum([self._least_bracket(cut, i, box) for i in self._classes])
 
     def _least_bracket(self, cut: Cut, i: int, box: Box) -> int:
-        return min(self._bracket(cut, i, box.low[i]), self._bracket(cut, i, box.high[i]))
+        low, high = box.low[i], box.high[i]
+        least = min(self._bracket(cut, i, low), self._bracket(cut, i, high))
+        if i in cut.flat and low < high:  # Its bracket is concave only over the even levels.
+            return min(least, self._bracket(cut, i, low + 1), self._bracket(cut, i, high - 1))
+        return least
 
     def _bracket(self, cut: Cut, i: int, k_i: int) -> int:
-        return self._scale.term(i, k_i) - cut.prices[i] * k_i
+        return self._scale.term(i, k_i) - cut.prices[i] * (k_i - k_i % 2 if i in cut.flat else k_i)
 
 
 def _narrow(box: Box, i: int, levels: range) -> Box:

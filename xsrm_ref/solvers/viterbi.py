@@ -1,6 +1,7 @@
 """The best labelling of the line when each unit of complexity has a price."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -34,6 +35,14 @@ class Line:
         self.classes = len(discounts)
         self.budget = limits.Budget("STEPS", "the exact search needs more steps", WAY_OUT)
         self.budget.spend(-_FREE_SWEEPS * len(entries))
+
+    def with_free_ends(self, classes: Sequence[int]) -> "Line":
+        """The same line and budget, with the last run free of charge for these classes."""
+        if not classes:
+            return self
+        line = copy(self)
+        line.discounts = [self.cost if i in classes else d for i, d in enumerate(self.discounts)]
+        return line
 
     def best(self, prices: Sequence[int], tracked: Sequence[int] = ()) -> Labelling:
         """The labelling with the greatest gain - Σ pricesᵢ·spentᵢ.
