@@ -14,8 +14,9 @@ from scipy.optimize import linprog
 from tests.benchmarks import problems
 from tests.core import reference, strategies
 from xsrm_ref import nm
-from xsrm_ref.solvers import allocation, boxes, cutoff
-from xsrm_ref.solvers.boxes import Box, BoxSearch
+from xsrm_ref.solvers import allocation, cutoff, cuts
+from xsrm_ref.solvers.boxes import BoxSearch
+from xsrm_ref.solvers.cuts import Bounds, Box
 from xsrm_ref.solvers.divisor import Offer
 from xsrm_ref.solvers.levels import LevelSearch
 from xsrm_ref.solvers.line_select import LineSelector
@@ -164,13 +165,13 @@ def test_tolls_never_overcharge_and_charge_their_own_labelling_in_full():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_every_kind_of_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
-    monkeypatch.setattr(boxes, "_BENDS", 1)
+    monkeypatch.setattr(cuts, "_BENDS", 1)
     random, stride = Random(seed), 2 - seed % 2
     sample, priors = problems.labelled(30, noise=0.1, seed=seed)
     m, const = tuple(map(len, sample)), F(random.randint(1, 4), 10)
     scale = Scale(m, priors, const)
     line = Line(runs_of(sample).entries(scale.weights), 2, [seed % 2] * 3, scale.one)
-    search = BoxSearch(line, scale, 0)
+    bounds = Bounds(line, scale, 0)
     table = reference.least_losses_by_counting(
         sample, priors, ["Intervals", "Thresholds"][seed % 2]
     )
@@ -182,8 +183,8 @@ def test_every_kind_of_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
         low = tuple(stride * random.randint(1, 2) for _ in m)
         tracked = tuple(random.sample(range(3), random.randint(0, 2)))
         box = Box(low, tuple(a + stride * random.randint(0, 7) for a in low), tracked)
-        cut = search._probe(box)
-        bound = max(search._bend(cut, box), search._adjust(cut, box)[0])
+        cut = bounds.probe(box)
+        bound = max(bounds.bend(cut, box), bounds.adjust(cut, box)[0])
         inside = [
             v for k, v in values.items() if all(map(le, low, k)) and all(map(le, k, box.high))
         ]
@@ -193,14 +194,14 @@ def test_every_kind_of_bound_holds_for_every_k_in_its_box(seed, monkeypatch):
         for i in range(3):
             levels = range(box.low[i], box.high[i] + 1, stride)
             raised = cut._replace(prices=[random.randint(0, 3) * p // 2 for p in cut.prices])
-            least = min(search._bracket(raised, i, k_i) for k_i in levels)
-            assert search._least_bracket(raised, i, box) == least
+            least = min(bounds.bracket(raised, i, k_i) for k_i in levels)
+            assert bounds.least_bracket(raised, i, box) == least
 
 
 @pytest.mark.parametrize("headroom", [0, 0.05])
 @pytest.mark.parametrize("seed", range(12))
 def test_the_closed_boxes_part_all_k_and_their_bounds_hold(seed, headroom, monkeypatch):
-    monkeypatch.setattr(boxes, "_BENDS", 1 if seed % 4 < 2 else 4)
+    monkeypatch.setattr(cuts, "_BENDS", 1 if seed % 4 < 2 else 4)
     random, structure = Random(seed), ["Intervals", "Thresholds"][seed % 2]
     sample = [[random.randrange(25) for _ in range(5)] for _ in range(3)]
     priors, const = strategies.random_priors(random, 3), F(random.randint(1, 8), 10)

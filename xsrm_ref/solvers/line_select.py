@@ -6,7 +6,8 @@ from fractions import Fraction
 from heapq import heappop, heappush
 
 from xsrm_ref.solvers import Vector
-from xsrm_ref.solvers.boxes import Box, BoxSearch
+from xsrm_ref.solvers.boxes import BoxSearch
+from xsrm_ref.solvers.cuts import Box
 from xsrm_ref.solvers.runs import Runs
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.viterbi import Labelling, Line
@@ -45,12 +46,15 @@ class LineSelector:
             self._closed = [(-math.inf, Box(low, tuple([2 * r for r in self._most_runs])))]
         search = BoxSearch(line, scale, self._headroom if lasting else 0)
         offset = sum(map(math.log, m)) - math.log(scale.one)
-        while self._closed and self._closed[0][0] <= math.log(search.least) + offset + _LOG_ERROR:
+        while (
+            self._closed
+            and self._closed[0][0] <= math.log(search.bounds.least) + offset + _LOG_ERROR
+        ):
             search.exhaust(heappop(self._closed)[1])
         for bound, box in search.closed:
             heappush(self._closed, (math.log(bound) + offset, box))
         if afresh:
             self._most_boxes = 3 * len(self._closed) + 50
-            slopes = [scale.slope(i, k_i, k_i) for i, k_i in enumerate(search.leader)]
-            self._headroom = min(slopes) / search.least / 2
+            slopes = [scale.slope(i, k_i, k_i) for i, k_i in enumerate(search.bounds.leader)]
+            self._headroom = min(slopes) / search.bounds.least / 2
         return search.candidates()
