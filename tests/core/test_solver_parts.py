@@ -53,6 +53,31 @@ def random_line(random):
     return Line(entries, 1, random.choices((0, 1), k=3), sum(entry[3] for entry in entries))
 
 
+def test_a_pass_is_the_priced_optimum_and_charges_an_idle_tracked_class_for_a_last_run():
+    random = Random(3)
+    for _ in range(30):
+        line = random_line(random)
+        line.cost, prices = 2, random.choices([1, 3, 9], k=3)
+        tracked, values = random.sample(range(3), random.randint(0, 3)), []
+        for gain, counts, last, _ in labellings(line):
+            spent = [2 * counts[i] - line.discounts[i] * (i == last) for i in range(3)]
+            for i in tracked:
+                spent[i] = spent[i] or 2 - line.discounts[i]
+            values.append(gain - dot(prices, spent))
+        assert line.best(prices, tracked).value == max(values)
+
+
+def test_the_least_bracket_of_a_flat_class_is_its_least_at_any_level():
+    scale = Scale((2,), [F(1)], F(1))
+    bounds = Bounds(Line(runs_of([[0, 1]]).entries(scale.weights), 2, [1], scale.one), scale, 0)
+    cut = bounds.probe(Box((1,), (9,), (0,)))
+    assert cut.flat == (0,)
+    for high, percent in product(range(1, 10), range(0, 60, 2)):
+        priced = cut._replace(prices=[scale.term(0, 1) * percent // 100])
+        least = min(bounds.bracket(priced, 0, k) for k in range(1, high + 1))
+        assert bounds.least_bracket(priced, 0, Box((1,), (high,))) == least
+
+
 def test_a_table_reaches_the_priced_optimum_less_a_price_for_odd_parity():
     random = Random(0)
     for _ in range(40):

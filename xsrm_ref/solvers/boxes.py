@@ -20,7 +20,7 @@ class BoxSearch:
     """`closed` holds the boxes that are done, each with a lower bound."""
 
     def __init__(self, line: Line, scale: Scale, headroom: float) -> None:
-        self._one, self._lasting = scale.one, headroom > 0
+        self._one = scale.one
         self._found: list[tuple[int, Cut]] = []
         self.bounds = Bounds(line, scale, headroom)
         self.closed: list[tuple[int, Box]] = []
@@ -57,7 +57,7 @@ class BoxSearch:
             cut = bounds.probe(Box(k, k, cut.tracked + idle))
         if cut.k == k:
             self._found.append((bound, cut))
-        return bounds.adjust(cut, box)[0] if self._lasting and cut.k != k else bound
+        return bound
 
     def _divide(self, box: Box) -> Iterator[tuple[int, Box]]:
         """Parts that cover the box, each with a lower bound."""
