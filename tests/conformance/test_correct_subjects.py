@@ -1,11 +1,13 @@
 """No false alarm: on the two examples, on the oracle, and on every legal way to answer."""
 
 import math
+import operator
 import shlex
 import shutil
 from decimal import Decimal
 from fractions import Fraction
-from itertools import permutations
+from functools import partial, reduce
+from itertools import permutations, product
 from types import SimpleNamespace
 
 import numpy as np
@@ -117,17 +119,19 @@ TERMS = [
     lambda m, k: math.sqrt(k) * math.sqrt(math.log(m)) / math.sqrt(m),
     lambda m, k: math.sqrt(k * math.log2(m) * math.log(2) / m),
 ]
+SUMS = [partial(reduce, operator.add), math.fsum, sum]  # `sum` is compensated from Python 3.12 on.
 
 
 def totals(term, m, k, priors, const, errors):
     """The penalised loss in doubles, with its additions arranged in each natural way."""
-    for order in permutations(range(len(m))):
+    for order, add in product(permutations(range(len(m))), SUMS):
         losses = [priors[i] * errors[i] for i in order]
         penalties = [priors[i] * const * term(m[i], k[i]) for i in order]
-        yield sum(losses) + sum(penalties)
-        yield sum(penalties, sum(losses))
-        yield math.fsum(losses + penalties)
-        yield sum(priors[i] * (errors[i] + const * term(m[i], k[i])) for i in order)
+        yield add(losses) + add(penalties)
+        yield add(losses) + const * add([priors[i] * term(m[i], k[i]) for i in order])
+        yield add(losses + penalties)
+        yield add([loss + penalty for loss, penalty in zip(losses, penalties)])
+        yield add([priors[i] * (errors[i] + const * term(m[i], k[i])) for i in order])
 
 
 @pytest.mark.parametrize("term", TERMS)

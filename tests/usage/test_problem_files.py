@@ -44,7 +44,7 @@ def test_version_1_with_uniform_densities_as_editors_save_it(tmp_path, encoding,
     [
         (b"", "at the end"),
         (b"// mine\n{}", "at '// mine"),
-        (b'{"format": "xsrm-problem",\n}', "line 2"),
+        (b'{"format": "xsrm-problem"\n]', "line 2"),
         ('{"notes": "é"}'.encode("cp1252"), "save the file as UTF-8"),
         (b"[]", 'one object with "format": "xsrm-problem"'),
         (b'{"format": "xsrm-sample"}', "not 'xsrm-sample'"),
