@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 import xsrm_ref as xr
-from xsrm_ref import checks
+from xsrm_ref import checks, nm
 from xsrm_ref.conformance import tolerance
 from xsrm_ref.conformance.oracle import as_classifier, as_data, as_structure, least_loss
 from xsrm_ref.conformance.protocol import Case, Json, brief
@@ -50,7 +50,7 @@ def successors(case: Case, m: list[int], k: list[int]) -> list[list[int] | None]
         tuple(m), tuple(k), priors, step=step, rule=case.rule, exact=case.exact
     )
     filled = [j for j in queries if m[j] + step <= len(pools[j])]
-    following: list[list[int] | None] = [[*m[:j], m[j] + step, *m[j + 1 :]] for j in filled]
+    following: list[list[int] | None] = [list(nm.advance(tuple(m), j, step)) for j in filled]
     return following if filled == queries else [*following, None]
 
 

@@ -10,6 +10,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
 from xsrm_ref.nm import Rule
+from xsrm_ref.tools.text import printable
 
 Json: TypeAlias = Any
 Args: TypeAlias = dict[str, Json]
@@ -118,6 +119,5 @@ def plain(value: object) -> Json:
 
 def brief(value: Json, limit: int = 300) -> str:
     """JSON text on one line, cut short if it is long. Control characters come out escaped."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    text = printable(json.dumps(value, ensure_ascii=False, default=str))
     return text if len(text) <= limit else f"{text[:limit]}…"
