@@ -4,16 +4,24 @@ J. Ratsaby, "A Stochastic Gradient Descent Algorithm for Structural Risk Minimis
 """
 
 from xsrm_ref import limits
-from xsrm_ref.algorithm import Run, Step, next_query, xsrm
-from xsrm_ref.distributions import Discrete, PiecewiseUniform, Pools, Problem
 from xsrm_ref.exact import Exact
+from xsrm_ref.experiments.budget import Advice, Plan, allocate
+from xsrm_ref.experiments.comparison import Comparison, compare
+from xsrm_ref.experiments.densities import Discrete, PiecewiseUniform
+from xsrm_ref.experiments.example import example_problem
+from xsrm_ref.experiments.pools import Pools
+from xsrm_ref.experiments.problem import Problem
+from xsrm_ref.formats.problem import RecordedProblem, load_problem
+from xsrm_ref.formats.sample import load_sample, save_sample
+from xsrm_ref.inputs import Sample
 from xsrm_ref.limits import LimitError
-from xsrm_ref.loss import Sample, class_losses, empirical_loss
-from xsrm_ref.nm import nm_choices
-from xsrm_ref.penalty import class_epsilon, epsilon
-from xsrm_ref.results import Choice, Fit, Selection
-from xsrm_ref.sequences import check_generating, check_increasing, tightest_witness
-from xsrm_ref.srm import (
+from xsrm_ref.oracle.loss import class_losses, empirical_loss
+from xsrm_ref.oracle.nm import nm_choices
+from xsrm_ref.oracle.penalty import class_epsilon, epsilon
+from xsrm_ref.oracle.results import Choice, Fit, Selection
+from xsrm_ref.oracle.run import Run, Step, next_query, xsrm
+from xsrm_ref.oracle.sequences import check_generating, check_increasing, tightest_witness
+from xsrm_ref.oracle.srm import (
     erm,
     erm_by_enumeration,
     select,
@@ -21,22 +29,8 @@ from xsrm_ref.srm import (
     select_from_losses,
     select_two_category,
 )
-from xsrm_ref.structures import (
-    FiniteStructure,
-    Intervals,
-    LineClassifier,
-    Structure,
-    Thresholds,
-    components,
-    is_well_defined,
-    vc_dimension,
-)
-from xsrm_ref.tools.allocation import Advice, Plan, allocate
-from xsrm_ref.tools.comparison import Comparison, compare
-from xsrm_ref.tools.example import example_problem
-from xsrm_ref.tools.problem_files import RecordedProblem, load_problem
-from xsrm_ref.tools.sample_files import load_sample, save_sample
-from xsrm_ref.trajectory import (
+from xsrm_ref.oracle.structures import components, is_well_defined, vc_dimension
+from xsrm_ref.oracle.trajectory import (
     Allocations,
     approximate_gradient,
     balanced_allocation,
@@ -46,6 +40,7 @@ from xsrm_ref.trajectory import (
     nm_trajectory,
     optimal_allocations,
 )
+from xsrm_ref.structures import FiniteStructure, Intervals, LineClassifier, Structure, Thresholds
 
 __all__ = [
     "Advice",

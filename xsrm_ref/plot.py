@@ -15,16 +15,13 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from xsrm_ref import checks
-from xsrm_ref.algorithm import Run, Step
-from xsrm_ref.checks import Priors
-from xsrm_ref.loss import Sample, SampleLike
-from xsrm_ref.nm import Rule
-from xsrm_ref.points import on_the_line
+from xsrm_ref import inputs
+from xsrm_ref.display import printable
+from xsrm_ref.experiments.comparison import Comparison, Measure
+from xsrm_ref.inputs import Priors, Sample, SampleLike, on_the_line
+from xsrm_ref.oracle.run import Run, Step
+from xsrm_ref.oracle.trajectory import nm_state, optimal_allocations
 from xsrm_ref.structures import LineClassifier
-from xsrm_ref.tools.comparison import Comparison, Measure
-from xsrm_ref.tools.text import printable
-from xsrm_ref.trajectory import nm_state, optimal_allocations
 
 _MARKS = 200  # The most values of n at which a curve solves for m*.
 _WIDEST = 1e300  # matplotlib's own arithmetic overflows near the largest double.
@@ -105,13 +102,13 @@ def distance(
     ax: Axes | None = None,
 ) -> Axes:
     """The ℓ₁ distance from m(t) to m*(t) under both rules, which Lemma 4 says is at most Δ."""
-    p = checks.priors(priors)
-    k, start = checks.vector(k, "k", len(p)), [checks.whole(initial, "initial")] * len(p)
-    times = _spread(checks.whole(steps, "steps"))
-    totals = [sum(start) + t * checks.whole(step, "step") for t in times]
+    p = inputs.priors(priors)
+    k, start = inputs.vector(k, "k", len(p)), [inputs.whole(initial, "initial")] * len(p)
+    times = _spread(inputs.whole(steps, "steps"))
+    totals = [sum(start) + t * inputs.whole(step, "step") for t in times]
     optima = [optimal_allocations(total, k, p, floor=initial) for total in totals]
     ax = _axes(ax)
-    rules: dict[Rule, str] = {"paper": "paper's rule", "exact": "exact gain"}
+    rules: dict[str, str] = {"paper": "paper's rule", "exact": "exact gain"}
     for rule, name in rules.items():
         states = [nm_state(start, k, p, t, step=step, rule=rule) for t in times]
         gaps = [float(best.distance(m)) for best, m in zip(optima, states, strict=True)]
@@ -172,9 +169,9 @@ def _history(
 ) -> tuple[Sequence[Step], Sequence[int] | None]:
     if isinstance(steps, Run):
         raise TypeError("steps is a run, which may never end: pass itertools.islice(run, count)")
-    if not (steps := checks.items(steps, "steps")):
+    if not (steps := inputs.items(steps, "steps")):
         raise ValueError("steps is empty")
-    return steps, None if k_star is None else checks.vector(k_star, "k_star", len(steps[0].m))
+    return steps, None if k_star is None else inputs.vector(k_star, "k_star", len(steps[0].m))
 
 
 def _over_time(ax: Axes, classes: Sequence[Hashable], target: str | None) -> Axes:

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 import xsrm_ref as xr
 from tests.core import reference, strategies
 from tests.core.reference import mp
-from xsrm_ref import nm
-from xsrm_ref.solvers import cutoff, divisor
+from xsrm_ref.oracle import nm
+from xsrm_ref.oracle.trajectory import priorities
+from xsrm_ref.solvers.allocation import cutoff, divisor
 
 HALVES = (0.5, 0.5)
 RULES = ["paper", "exact"]
@@ -123,7 +124,7 @@ def test_huge_and_lopsided_problems_are_solved_exactly_in_few_corrections(seed):
     k = [random.choice([1, 2, 10**6]) for _ in priors]
     start = [random.choice([3, 4, 4, 10 ** random.randint(1, 20)]) for _ in priors]
     step, t = random.choice([1, 1, 7, 10**6]), 10 ** random.choice([3, 9, 13, 15, 18, 30])
-    guess = cutoff.estimate(nm.priorities(k, priors, step, rule), dict(enumerate(start)), t)
+    guess = cutoff.estimate(priorities(k, priors, step, rule), dict(enumerate(start)), t)
     assert abs(sum(guess.values()) - t) < 20
     m = xr.nm_state(start, k, priors, t, step=step, rule=rule)
     assert sum(m) == sum(start) + t * step and is_apportioned(m, start, k, priors, step, rule)
@@ -135,7 +136,7 @@ def test_huge_and_lopsided_problems_are_solved_exactly_in_few_corrections(seed):
 @pytest.mark.parametrize("rule", RULES)
 def test_classes_far_smaller_than_one_step_do_not_upset_a_huge_run(rule):
     start, k, priors = (10**15, 4, 3), (2, 1, 1), strategies.normalised([1, 10, 10**35])
-    guess = cutoff.estimate(nm.priorities(k, priors, 10**12, rule), dict(enumerate(start)), 10**18)
+    guess = cutoff.estimate(priorities(k, priors, 10**12, rule), dict(enumerate(start)), 10**18)
     assert guess[2] == pytest.approx(10**18, abs=10)
     m = xr.nm_state(start, k, priors, 10**18, step=10**12, rule=rule)
     assert sum(m) == sum(start) + 10**30 and is_apportioned(m, start, k, priors, 10**12, rule)

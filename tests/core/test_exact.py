@@ -110,12 +110,12 @@ def test_enclosures_enclose(b, r):
         truth = reference.real(q) + reference.real(r) * mp.sqrt(
             reference.real(s + F(1, 7)) * mp.log(reference.real(b))
         )
-        low, high = in_doubles(q, [(r, radicand)])
+        low, high = in_doubles(q, [(r, (F(0), radicand))], ())
         assert low < truth < high and high - low < 1e-13 * float(
             abs(q) + abs(truth - reference.real(q))
         )
         for digits in (1, 2, 3, 5, 8, 40):
-            low, high = in_decimals(q, [(r, radicand)], digits)
+            low, high = in_decimals(q, [(r, (F(0), radicand))], (), digits)
             assert reference.real(low) < truth < reference.real(high)
 
 
@@ -195,7 +195,7 @@ def test_it_compares_with_every_kind_of_real():
 
 def test_argmin_and_argmax_are_whole_sets():
     values = {"a": eps(3, 1), "b": eps(2, 1), "c": eps(9, 3), "d": eps(4, 1), "e": eps(3, 2)}
-    assert (argmin(values), argmax(values)) == (("b", "d"), ("c", "e"))
+    assert (argmin(values, values.get), argmax(values, values.get)) == (("b", "d"), ("c", "e"))
 
 
 def test_it_survives_pickling_and_threads():

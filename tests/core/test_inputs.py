@@ -16,7 +16,7 @@ import pytest
 
 import xsrm_ref as xr
 from tests.core import reference
-from xsrm_ref import checks
+from xsrm_ref import inputs
 from xsrm_ref.structures.line_classifier import midpoint
 
 HALVES = (0.5, 0.5)
@@ -32,19 +32,19 @@ def test_importing_loads_no_heavy_library():
 
 def test_priors_whose_float_sum_is_below_one_are_tenths():
     assert 0.7 + 0.2 + 0.1 < 1
-    assert checks.priors((0.7, 0.2, 0.1)) == (F(7, 10), F(2, 10), F(1, 10))
+    assert inputs.priors((0.7, 0.2, 0.1)) == (F(7, 10), F(2, 10), F(1, 10))
 
 
 def test_a_sum_within_a_billionth_is_normalised():
-    assert checks.priors(["0.333333333"] * 3) == (F(1, 3),) * 3
-    assert checks.priors(["0.5000000005"] * 2) == (F(1, 2),) * 2
+    assert inputs.priors(["0.333333333"] * 3) == (F(1, 3),) * 3
+    assert inputs.priors(["0.5000000005"] * 2) == (F(1, 2),) * 2
 
 
 @pytest.mark.parametrize("kind", [float, np.float16, np.float32, np.float64, np.longdouble])
 def test_a_float_is_the_simplest_fraction_that_rounds_to_it(kind):
     for q in range(1, 25):
         for p in range(-q, 2 * q):
-            assert checks.rational(kind(p) / kind(q), "x") == F(p, q)
+            assert inputs.rational(kind(p) / kind(q), "x") == F(p, q)
 
 
 def test_no_simpler_fraction_rounds_to_the_same_half_precision_float():
@@ -52,18 +52,18 @@ def test_no_simpler_fraction_rounds_to_the_same_half_precision_float():
         simplest = next(
             F(p, q) for q in count(1) if np.float16((p := round(float(x) * q)) / q) == x
         )
-        assert checks.rational(x, "x") == simplest
+        assert inputs.rational(x, "x") == simplest
 
 
 def test_floats_at_the_ends_of_the_range_round_back():
     for x in (5e-324, 1e-300, sys.float_info.min, sys.float_info.max, 1 - 2**-53, 2.0**60):
-        assert float(checks.rational(x, "x")) == x
+        assert float(inputs.rational(x, "x")) == x
 
 
 def test_other_spellings_of_a_number():
     spellings = ["1/4", " 1 / 4 ", "0.25", "2.5e-1", "0.5/2", Decimal("0.25"), F(1, 4)]
-    assert {checks.rational(x, "x") for x in spellings} == {F(1, 4)}
-    assert type(checks.rational(np.int8(3), "x").numerator) is int
+    assert {inputs.rational(x, "x") for x in spellings} == {F(1, 4)}
+    assert type(inputs.rational(np.int8(3), "x").numerator) is int
 
 
 def test_vectors_come_back_as_tuples_of_int():
@@ -219,10 +219,10 @@ def test_a_series_of_priors_is_read_by_label_not_by_position():
     labels = pd.Series(["b", "b", "b", "a"])
     shares = labels.value_counts(normalize=True)
     assert list(shares.index) == ["b", "a"]
-    assert checks.priors(shares, ("a", "b")) == (F(1, 4), F(3, 4))
-    assert checks.priors(pd.Series([0.1, 0.9], dtype="float32"), ("a", "b")) == (F(1, 10), F(9, 10))
-    assert checks.priors({1: 0.25, 0: 0.75}) == (F(3, 4), F(1, 4))
-    assert checks.priors({0: 0.25, 1: 0.75}, (1, 0)) == (F(3, 4), F(1, 4))
+    assert inputs.priors(shares, ("a", "b")) == (F(1, 4), F(3, 4))
+    assert inputs.priors(pd.Series([0.1, 0.9], dtype="float32"), ("a", "b")) == (F(1, 10), F(9, 10))
+    assert inputs.priors({1: 0.25, 0: 0.75}) == (F(3, 4), F(1, 4))
+    assert inputs.priors({0: 0.25, 1: 0.75}, (1, 0)) == (F(3, 4), F(1, 4))
 
 
 def test_classes_can_be_given_in_any_order_and_may_be_absent():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
 from tests.core import reference, strategies
-from xsrm_ref.solvers import line_erm
+from xsrm_ref.solvers.line import erm as line_erm
 
 KINDS = [xr.Thresholds, xr.Intervals]
 HALVES = (0.5, 0.5)

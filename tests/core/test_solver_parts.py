@@ -13,19 +13,16 @@ from scipy.optimize import linprog
 
 from tests.benchmarks import problems
 from tests.core import reference, strategies
-from xsrm_ref import nm
-from xsrm_ref.solvers import allocation, cutoff, cuts
-from xsrm_ref.solvers.boxes import BoxSearch
-from xsrm_ref.solvers.cuts import Bounds, Box
-from xsrm_ref.solvers.divisor import Offer
-from xsrm_ref.solvers.levels import LevelSearch
-from xsrm_ref.solvers.line_select import LineSelector
-from xsrm_ref.solvers.mixture import Mixture
-from xsrm_ref.solvers.run_table import RunTable
-from xsrm_ref.solvers.runs import Runs
+from xsrm_ref.solvers.line.mixture import Mixture
+from xsrm_ref.solvers.line.run_table import RunTable
+from xsrm_ref.solvers.line.runs import Runs
+from xsrm_ref.solvers.line.select import LineSelector
+from xsrm_ref.solvers.line.viterbi import Line, dot
 from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.tolls import with_tolls
-from xsrm_ref.solvers.viterbi import Line, dot
+from xsrm_ref.solvers.select import cuts
+from xsrm_ref.solvers.select.boxes import BoxSearch
+from xsrm_ref.solvers.select.cuts import Bounds, Box
+from xsrm_ref.solvers.select.tolls import with_tolls
 
 
 def runs_of(sample):
@@ -276,71 +273,9 @@ def test_a_new_point_rebuilds_only_the_cells_beside_it(monkeypatch):
     assert max(place.stop - place.start for place in places) <= 4
 
 
-def test_an_old_loss_bounds_a_new_one_only_after_shrinking():
-    # At k = 1 one error in 2 points becomes one in 200, and k = 1 then wins.
-    search = LevelSearch([[1, 2]], [F(1)], F(1, 10))
-    for m in (2, 200):
-        found = search.candidates((m,), lambda k, m=m: (F(2 - k[0], m), None))
-        assert found[1,] == (F(1, m), None)
-
-
 def test_a_search_repeated_without_new_points_finds_the_same():
     # Either of the two classes at 0 may take it, so two bounds are as tight as can be.
     selector = LineSelector(1, [F(1, 3)] * 3, F(1))
     selector.runs = runs_of([[0] * 500, [0] * 500, [1] * 500])
     for _ in range(3):
         assert sorted(selector.candidates()) == [(1, 2, 1), (2, 1, 1)]
-
-
-@pytest.mark.parametrize("total", [14, 17, 22, 30])
-def test_the_bound_of_each_layout_of_small_classes_holds(total):
-    priors = strategies.normalised([9, 8, 6])
-    gains = nm.priorities((1, 1, 1), priors, 1, "exact")
-    allocator = allocation.Allocator(total, (3, 3, 3), [p * p for p in priors], gains)
-    best = {}
-    for m in reference.compositions(total, (3, 3, 3)):
-        if sorted(m, reverse=True) == list(m) and m.count(4) <= 1:
-            layout = sum(m_i >= 5 for m_i in m), m.count(4)
-            entry = reference.penalty(m, (1, 1, 1), priors), m
-            best[layout] = min(entry, best.get(layout, entry))
-    for (large, _), (_, m) in best.items():
-        bound = allocator._lagrangian(3, dict(enumerate(m[:large])))
-        for layout, (value, other) in best.items():
-            assert bound(*layout) < value
-            assert other != m or bound(*layout) > value * (1 - 1e-9)
-
-
-def test_the_best_size_at_a_price():
-    for price in [0.5, 0.02, 0.0195, 0.018, 0.016, 0.01, 0.003, 0.001, 0.0002]:
-        charged = {m: math.sqrt(math.log(m) / m) + price * m for m in range(5, 2000)}
-        size = allocation._best_size(price)
-        assert (size, type(size)) == (min(charged, key=charged.get), int)
-
-
-@pytest.mark.parametrize("gap", [F(1, 10), F(1, 10**40)])
-def test_offers_compare_by_priority_and_sort_by_class_on_a_tie(gap):
-    rule = nm.priorities((1, 1, 1), (F(1, 3), F(1, 3), F(1, 3) + gap), 1, "paper")
-    if gap > 1e-9:
-        rule = rule._replace(exact=None)  # Doubles must do.
-    a, b, c = (Offer(rule, i, 10**6, 0) for i in range(3))
-    assert (c.compare(a), a.compare(c), c < a, a < c) == (1, -1, True, False)
-    if gap < 1e-9:
-        assert (a.compare(b), a < b, b < a, a < a) == (0, True, False, False)
-
-
-@pytest.mark.parametrize("rule", ["paper", "exact"])
-@pytest.mark.parametrize("step", [1, 10, 1000])
-def test_the_estimate_is_within_half_a_step_on_average(rule, step):
-    random, errors = Random(step), []
-    for _ in range(15):
-        priors = strategies.normalised(
-            [random.randint(1, 10 ** random.randint(1, 4)) for _ in range(4)]
-        )
-        t = random.choice([3, 8, 20, 60])
-        *_, m = reference.walk([6] * 4, [1] * 4, priors, t, step, rule)
-        guess = cutoff.estimate(
-            nm.priorities([1] * 4, priors, step, rule), dict.fromkeys(range(4), 6), t
-        )
-        assert t > 4 or not any(guess.values())
-        errors += [abs(6 + guess[i] * step - m[i]) / step for i in range(4) if t > 4]
-    assert max(errors) <= 2 and sum(errors) / len(errors) < 0.5

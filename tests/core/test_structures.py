@@ -243,4 +243,4 @@ def test_levels_may_go_on_for_ever_and_points_be_anything():
     sample = {"short": ["a", "be"] * 20, "long": ["sea", "deed"] * 20}
     chosen = xr.select(ByLength(), xr.Sample(sample, ["short", "long"]), HALVES)
     assert (chosen.k, chosen.predict(["x", "xyz"])) == ((8, 4), ["short", "long"])
-    assert xr.erm(ByLength(), sample, dict.fromkeys(sample, 0.5), (13, 4)).loss == 1
+    assert xr.erm(ByLength(), sample, HALVES, {"long": 13, "short": 4}).loss == 1

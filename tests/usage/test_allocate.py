@@ -10,7 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
-from xsrm_ref.tools.shares import in_shares
+from xsrm_ref.solvers.allocation.shares import in_shares
 
 
 def one_at_a_time(start, shares):
@@ -100,7 +100,7 @@ def test_the_next_class():
         ({"floor": 2}, "floor must be at least 3"),
         ({"held": (1, -1)}, r"held\[1\] must be at least 0"),
         ({"k": (1, 2, 3)}, "k has 3 entries, but there are 2 classes"),
-        ({"priors": {"b": 0.9, "a": 0.1}}, "k could follow the order of priors"),
+        ({"priors": {"b": 0.9, "a": 0.1}}, "k could follow the order in which"),
         ({"priors": {"a": 0.9, "b": 0.1}, "k": {"a": 1, "c": 1}}, "k must have one entry for each"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import xsrm_ref as xr
-from xsrm_ref.tools.estimates import critical_value
+from xsrm_ref.experiments.estimates import critical_value
 
 PROBLEM = xr.example_problem()
 

@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
-from xsrm_ref.tools.values import decode, encode
+from xsrm_ref.formats.values import decode, encode
 
 VERSION_1 = {
     "oak": (1, 1.0, -0.0, 5e-324, -(2**53) - 1),

@@ -5,10 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from xsrm_ref import checks
-from xsrm_ref.cli import display
-from xsrm_ref.tools.allocation import Advice, allocate
-from xsrm_ref.tools.estimates import constant_for_doubles
+from xsrm_ref import display, inputs
+from xsrm_ref.experiments.budget import Advice, allocate
+from xsrm_ref.experiments.estimates import constant_for_doubles
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +28,7 @@ def execute(options: argparse.Namespace) -> int:
     names = list(range(len(priors))) if options.classes is None else _words(options.classes)
     if len(set(names)) != len(names) or len(names) != len(priors):
         raise ValueError(f"--classes must give {len(priors)} different names, one for each prior")
-    ties = checks.whole(options.ties, "--ties")
+    ties = inputs.whole(options.ties, "--ties")
     advice = allocate(
         options.budget,
         _integers(options.k, "--k"),

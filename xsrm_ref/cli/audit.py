@@ -5,9 +5,9 @@ import codecs
 import math
 import sys
 
-from xsrm_ref import checks
+from xsrm_ref import inputs
 from xsrm_ref.conformance.auditor import audit
-from xsrm_ref.sequences import Bound
+from xsrm_ref.paper.sequences import Bound
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _linear(slope: str, intercept: str) -> Bound:
-    a, b = checks.rational(slope, "SLOPE"), checks.rational(intercept, "INTERCEPT")
+    a, b = inputs.rational(slope, "SLOPE"), inputs.rational(intercept, "INTERCEPT")
     if a <= 0:
         raise ValueError(f"SLOPE must be positive, because T increases; it is {a}")
     return lambda N: math.floor(a * N + b)

@@ -4,12 +4,13 @@ import argparse
 import json
 from typing import Any, cast
 
-from xsrm_ref import checks
-from xsrm_ref.checks import Vector
-from xsrm_ref.cli import display, learning
+from xsrm_ref import display, inputs
+from xsrm_ref.cli import learning
 from xsrm_ref.cli.outputs import check_outputs
-from xsrm_ref.distributions import Problem
-from xsrm_ref.tools.comparison import Comparison, compare
+from xsrm_ref.cli.progress import show_progress
+from xsrm_ref.experiments.comparison import Comparison, compare
+from xsrm_ref.experiments.problem import Problem
+from xsrm_ref.paper.loss import Vector
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,16 +33,16 @@ def execute(options: argparse.Namespace) -> int:
     problem, structure = learning.problem(options), learning.structure(options)
     check_outputs(options.problem, plot=options.plot)
     figure = options.plot and learning.new_figure(options.plot, 9, 6.4)
-    first = checks.whole(options.first_seed, "--first-seed", least=0)
+    first = inputs.whole(options.first_seed, "--first-seed", least=0)
     comparison = compare(
         cast(Problem, problem),  # It refuses recorded pools.
         structure,
         options.steps,
-        seeds=range(first, first + checks.whole(options.seeds, "--seeds", least=2)),
+        seeds=range(first, first + inputs.whole(options.seeds, "--seeds", least=2)),
         initial=options.initial,
         step=options.step,
         const=options.const,
-        progress=display.show_progress,
+        progress=show_progress,
     )
     k_star = learning.k_star(problem, structure)
     outcomes = _outcomes(comparison, k_star)

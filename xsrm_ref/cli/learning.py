@@ -5,17 +5,16 @@ import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xsrm_ref.checks import Vector
-from xsrm_ref.distributions import Problem
-from xsrm_ref.structures import Intervals, LineStructure, Thresholds
-from xsrm_ref.tools.example import example_problem
-from xsrm_ref.tools.files import write_whole
-from xsrm_ref.tools.problem_files import RecordedProblem, load_problem
+from xsrm_ref.experiments.example import example_problem
+from xsrm_ref.experiments.problem import Problem
+from xsrm_ref.formats.files import write_whole
+from xsrm_ref.formats.problem import RecordedProblem, load_problem
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.structures import STRUCTURES, LineStructure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_STRUCTURES = {"thresholds": Thresholds, "intervals": Intervals}
 _PICTURES = (".png", ".svg", ".pdf")
 
 
@@ -23,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Adds the shared options."""
     add = parser.add_argument
     add("problem", nargs="?", metavar="PROBLEM.json", help="default: a built-in problem")
-    add("--structure", choices=_STRUCTURES, default="thresholds", help="default: thresholds")
+    add("--structure", choices=STRUCTURES, default="thresholds", help="default: thresholds")
     add("--initial", type=int, default=3, metavar="M0", help="first examples a class (default: 3)")
     add("--step", type=int, default=1, metavar="DELTA", help="examples a step (default: 1)")
     add("--const", default="1", metavar="C", help="the factor of the penalty (default: 1)")
@@ -37,7 +36,7 @@ def problem(options: argparse.Namespace) -> Problem | RecordedProblem:
 
 def structure(options: argparse.Namespace) -> LineStructure:
     """The structure that the options name."""
-    return _STRUCTURES[options.structure]()
+    return STRUCTURES[options.structure]
 
 
 def k_star(problem: Problem | RecordedProblem, structure: LineStructure) -> Vector | None:

@@ -7,19 +7,19 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from xsrm_ref import checks
-from xsrm_ref.algorithm import Step, xsrm
-from xsrm_ref.checks import Vector
-from xsrm_ref.cli import display, learning
+from xsrm_ref import display, inputs
+from xsrm_ref.cli import learning
 from xsrm_ref.cli.outputs import check_outputs, check_replaceable
 from xsrm_ref.conformance import trace
-from xsrm_ref.distributions import Problem
+from xsrm_ref.display import printable
+from xsrm_ref.experiments.comparison import check_total
+from xsrm_ref.experiments.problem import Problem
+from xsrm_ref.formats.problem import RecordedProblem
+from xsrm_ref.oracle.run import Step, xsrm
+from xsrm_ref.oracle.supply import Source
+from xsrm_ref.oracle.trajectory import optimal_allocations
+from xsrm_ref.paper.loss import Vector
 from xsrm_ref.structures import LineClassifier
-from xsrm_ref.supply import Source
-from xsrm_ref.tools.comparison import check_total
-from xsrm_ref.tools.problem_files import RecordedProblem
-from xsrm_ref.tools.text import printable
-from xsrm_ref.trajectory import optimal_allocations
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -80,7 +80,7 @@ def _source(problem: Problem | RecordedProblem, options: argparse.Namespace) -> 
 
 def _length(problem: Problem | RecordedProblem, options: argparse.Namespace) -> int:
     """The most steps to take after n = 0."""
-    steps = None if options.steps is None else checks.whole(options.steps, "--steps", least=0)
+    steps = None if options.steps is None else inputs.whole(options.steps, "--steps", least=0)
     if isinstance(problem, RecordedProblem):
         past_the_end = sum(problem.pools.m)
         return past_the_end if steps is None else min(steps, past_the_end)

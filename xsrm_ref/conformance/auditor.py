@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import xsrm_ref as xr
-from xsrm_ref import nm
-from xsrm_ref.checks import Number, Vector
 from xsrm_ref.conformance import tolerance
 from xsrm_ref.conformance.judges import either
 from xsrm_ref.conformance.trace import Record, Settings, read_trace
-from xsrm_ref.sequences import Bound, Witness
+from xsrm_ref.inputs import Number
+from xsrm_ref.oracle.sequences import Witness
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.paper.nm import equation_4
+from xsrm_ref.paper.sequences import Bound
 
 
 class Fault(NamedTuple):
@@ -120,7 +122,7 @@ def _faults(run: Settings, before: Record | None, now: Record, exact: bool) -> I
     """In the order in which the algorithm acts."""
     if before:
         asked = range(len(now.m)) if before.query is None else [before.query]
-        moves = {nm.advance(before.m, j, run.step): j for j in asked}
+        moves = {equation_4(before.m, j, run.step): j for j in asked}
         if now.m not in moves:
             reason = f"m is {list(now.m)}, but m + Δ·eⱼ from {list(before.m)} is {either(moves)}"
             yield Fault(now.n, now.line, "equation (4)", reason)

@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from functools import partial
 from typing import Protocol
 
-from xsrm_ref import checks
+from xsrm_ref import inputs
 from xsrm_ref.conformance import frozen
 from xsrm_ref.conformance.cases import Builder
 from xsrm_ref.conformance.protocol import OPERATIONS, Case, brief
 from xsrm_ref.conformance.relations import RELATIONS, Change, Relation
 from xsrm_ref.conformance.search import search
-from xsrm_ref.nm import Rule, check_rule
+from xsrm_ref.inputs import rule_name
 
 ASSORTED, RANDOM, RELATED = 40, 100, 30
 """Inputs of one check by default."""
@@ -26,7 +26,7 @@ class Options:
 
     only: str | Iterable[str] = ()
     exact: bool = False
-    rule: Rule = "paper"
+    rule: str = "paper"
     thorough: bool = False
     seed: int = 0
     timeout: float = 10
@@ -34,8 +34,8 @@ class Options:
     shrink: bool = True
 
     def __post_init__(self) -> None:
-        check_rule(self.rule)
-        checks.whole(self.seed, "seed", 0)
+        rule_name(self.rule)
+        inputs.whole(self.seed, "seed", 0)
         if not (isinstance(self.timeout, int | float) and 0 < self.timeout <= 86_400):
             raise ValueError(f"timeout must be above 0 and at most 86400 s, not {self.timeout!r}")
         if not isinstance(self.known, Mapping):
@@ -81,7 +81,7 @@ def given_check(case: Case) -> Check:
     return Check(f"{case.op}/case", case.op, "", partial(_examine_all, [case]))
 
 
-def _named(rule: Rule, exact: bool) -> Iterator[Check]:
+def _named(rule: str, exact: bool) -> Iterator[Check]:
     for op in OPERATIONS:
         for hunt in frozen.named(op, rule, exact):
             yield Check(hunt.name, op, hunt.hunts, partial(_examine_all, hunt.cases))

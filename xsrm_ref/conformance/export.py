@@ -11,12 +11,12 @@ from xsrm_ref.conformance.labellings import best_labellings, distinct_points
 from xsrm_ref.conformance.oracle import Oracle, as_classifier, as_structure, least_loss
 from xsrm_ref.conformance.protocol import OPERATIONS, Case, Json, brief, plain
 from xsrm_ref.conformance.trace import as_table
-from xsrm_ref.nm import Rule, check_rule
+from xsrm_ref.inputs import rule_name
 
 VERSION = 1
 
 
-def vectors(*, only: str | Iterable[str] = (), exact: bool = False, rule: Rule = "paper") -> Json:
+def vectors(*, only: str | Iterable[str] = (), exact: bool = False, rule: str = "paper") -> Json:
     """The document that `xsrm-ref vectors` writes, for all operations or `only` some."""
     chosen = [only] if isinstance(only, str) else list(only)
     for op in chosen:
@@ -26,7 +26,7 @@ def vectors(*, only: str | Iterable[str] = (), exact: bool = False, rule: Rule =
     return {
         "format": "xsrm-vectors",
         "version": VERSION,
-        "rule": check_rule(rule),
+        "rule": rule_name(rule),
         "exact": exact,
         "tolerance": 0.0 if exact else float(tolerance.TOLERANCE),
         "schema": schema(),
@@ -71,7 +71,7 @@ def allowed(case: Case) -> Json:
             return {"states": _states(case)}
 
 
-def _vectors(op: str, rule: Rule, exact: bool) -> Iterator[Json]:
+def _vectors(op: str, rule: str, exact: bool) -> Iterator[Json]:
     for hunt in (*frozen.named(op, rule, exact), frozen.assorted(op, rule, exact)):
         for number, case in enumerate(hunt.cases, 1):
             yield {

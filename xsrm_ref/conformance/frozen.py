@@ -8,7 +8,6 @@ from importlib.resources import files
 from xsrm_ref.conformance.cases import Builder
 from xsrm_ref.conformance.protocol import Args, Case, in_doubles
 from xsrm_ref.conformance.relations import renamed
-from xsrm_ref.nm import Rule
 
 ASSORTED = 130
 
@@ -23,13 +22,13 @@ class Hunt:
     cases: tuple[Case, ...]
 
 
-def make_case(op: str, args: Args, rule: Rule, exact: bool) -> Case:
+def make_case(op: str, args: Args, rule: str, exact: bool) -> Case:
     """The case for arguments that hold fractions."""
     return Case(op, args if exact else in_doubles(args), rule, exact)
 
 
 @cache
-def named(op: str, rule: Rule, exact: bool) -> tuple[Hunt, ...]:
+def named(op: str, rule: str, exact: bool) -> tuple[Hunt, ...]:
     """The named vectors of an operation. The first, `smoke`, is the plainest call."""
     hunts = []
     for name, entry in _table()[op].items():
@@ -41,7 +40,7 @@ def named(op: str, rule: Rule, exact: bool) -> tuple[Hunt, ...]:
     return tuple(hunts)
 
 
-def assorted(op: str, rule: Rule, exact: bool, count: int = ASSORTED) -> Hunt:
+def assorted(op: str, rule: str, exact: bool, count: int = ASSORTED) -> Hunt:
     """The first `count` of a fixed sequence of distinct, evenly drawn inputs."""
     builder, drawn = Builder.seeded(op), dict[str, Case]()
     while len(drawn) < count:

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 import xsrm_ref as xr
-from xsrm_ref import checks, nm
+from xsrm_ref import inputs
 from xsrm_ref.conformance import tolerance
 from xsrm_ref.conformance.oracle import as_classifier, as_data, as_structure, least_loss
 from xsrm_ref.conformance.protocol import Case, Json, brief
 from xsrm_ref.conformance.tolerance import margin
 from xsrm_ref.conformance.trace import as_table
+from xsrm_ref.paper.nm import equation_4
 
 LISTED = 12
 
@@ -50,7 +51,7 @@ def successors(case: Case, m: list[int], k: list[int]) -> list[list[int] | None]
         tuple(m), tuple(k), priors, step=step, rule=case.rule, exact=case.exact
     )
     filled = [j for j in queries if m[j] + step <= len(pools[j])]
-    following: list[list[int] | None] = [list(nm.advance(tuple(m), j, step)) for j in filled]
+    following: list[list[int] | None] = [list(equation_4(tuple(m), j, step)) for j in filled]
     return following if filled == queries else [*following, None]
 
 
@@ -66,7 +67,7 @@ def _epsilon(case: Case, answer: Json, m: Json, k: Json, priors: Json, const: Js
 def _empirical_loss(case: Case, answer: Json, classifier: Json, sample: Json, priors: Json) -> None:
     loss = xr.empirical_loss(as_classifier(classifier), sample, priors)
     finite = math.isfinite(answer)
-    if not finite or abs(checks.rational(answer, "loss") - loss) > margin(1, case.exact):
+    if not finite or abs(inputs.rational(answer, "loss") - loss) > margin(1, case.exact):
         rounded = "" if case.exact else f" = {float(loss)}, up to rounding"
         raise Wrong("the loss differs", f"{loss}{rounded}")
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 from itertools import groupby, product
 
 import xsrm_ref as xr
-from xsrm_ref import checks
-from xsrm_ref.checks import Vector
+from xsrm_ref import inputs
 from xsrm_ref.conformance.oracle import as_structure
 from xsrm_ref.conformance.protocol import Json
+from xsrm_ref.paper.loss import Vector
 
 
 def distinct_points(sample: Json) -> list[float]:
@@ -18,7 +18,7 @@ def distinct_points(sample: Json) -> list[float]:
 
 def labellings(sample: Json, priors: Json) -> Iterator[tuple[Vector, int, int]]:
     """Each labelling of `distinct_points`, with the numerator and denominator of its loss."""
-    weights = [p / len(group) for p, group in zip(checks.priors(priors), sample, strict=True)]
+    weights = [p / len(group) for p, group in zip(inputs.priors(priors), sample, strict=True)]
     unit = math.lcm(*(weight.denominator for weight in weights))
     gains = [
         [int(weight * unit) * group.count(x) for weight, group in zip(weights, sample, strict=True)]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import xsrm_ref as xr
-from xsrm_ref import checks
-from xsrm_ref.checks import Vector
+from xsrm_ref import inputs
 from xsrm_ref.conformance.judges import accepts, selection_at
 from xsrm_ref.conformance.labellings import distinct_points, labellings, least_k
 from xsrm_ref.conformance.protocol import Case, Json
+from xsrm_ref.paper.loss import Vector
 
 Explains = Callable[[Case, Json], bool]
 MOST_LABELLINGS = 20_000
@@ -64,7 +64,7 @@ def _right_for(**changes: Callable[[Case], Json]) -> Explains:
 
 
 def _const_times(factor: Callable[[Case], float]) -> Callable[[Case], Json]:
-    return lambda case: checks.constant(case.args["const"]) * Fraction(factor(case))
+    return lambda case: inputs.constant(case.args["const"]) * Fraction(factor(case))
 
 
 def _logarithm(base: int) -> Explains:

@@ -5,17 +5,14 @@ from fractions import Fraction
 
 import xsrm_ref as xr
 from xsrm_ref.conformance.protocol import OPERATIONS, Args, Json, Unsupported, brief, plain
-from xsrm_ref.nm import Rule
-from xsrm_ref.structures.line import LineStructure
-
-STRUCTURES: dict[str, LineStructure] = {"thresholds": xr.Thresholds(), "intervals": xr.Intervals()}
+from xsrm_ref.structures import STRUCTURES, LineStructure
 
 
 @dataclass(frozen=True)
 class Oracle:
     """An implementation that conforms under `--exact`, and gives the first of tied answers."""
 
-    rule: Rule = "paper"
+    rule: str = "paper"
 
     def answer(self, op: str, args: Args) -> Json:
         """The answer to a request, as JSON data."""

@@ -9,8 +9,7 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
-from xsrm_ref.nm import Rule
-from xsrm_ref.tools.text import printable
+from xsrm_ref.display import printable
 
 Json: TypeAlias = Any
 Args: TypeAlias = dict[str, Json]
@@ -62,7 +61,7 @@ class Case:
 
     op: str
     args: Args
-    rule: Rule = "paper"
+    rule: str = "paper"
     exact: bool = False
 
     def changed(self, **args: Json) -> "Case":

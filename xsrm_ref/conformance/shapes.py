@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from typing import NoReturn
 
-from xsrm_ref import checks
+from xsrm_ref import inputs
 from xsrm_ref.conformance.protocol import Case, Crash, Json, brief
 
 
@@ -34,7 +34,7 @@ def _refuse(where: str, wanted: str, value: Json) -> NoReturn:
 def _number(value: Json, where: str) -> int | float | Fraction:
     """A NaN or an infinity is a number here: a wrong one, which the judge reports."""
     try:
-        number = checks.rational(value, where) if isinstance(value, str) else value
+        number = inputs.rational(value, where) if isinstance(value, str) else value
         if type(number) in (int, float, Fraction):
             float(number)
             return number

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from hypothesis import strategies as st
 
-from xsrm_ref import checks
+from xsrm_ref import inputs
 from xsrm_ref.conformance.cases import LARGE, SMALL, Builder
 from xsrm_ref.conformance.protocol import OPERATIONS, Args, Json, brief, in_doubles
 
@@ -38,7 +38,7 @@ def arguments(op: str, *, exact: bool = False, thorough: bool = False) -> st.Sea
 
 def priors(classes: int, *, exact: bool = False) -> st.SearchStrategy[list[Json]]:
     """Priors of this many classes."""
-    classes = checks.whole(classes, "classes")
+    classes = inputs.whole(classes, "classes")
     fractions = built(lambda builder: builder.priors(classes))
     return fractions if exact else fractions.map(lambda p: in_doubles({"priors": p})["priors"])
 
@@ -47,13 +47,13 @@ def samples(
     classes: int, *, least: int = 1, thorough: bool = False
 ) -> st.SearchStrategy[list[list[float]]]:
     """Samples on the line, with at least `least` points in each class."""
-    classes, least = checks.whole(classes, "classes", 2), checks.whole(least, "least", 0)
+    classes, least = inputs.whole(classes, "classes", 2), inputs.whole(least, "least", 0)
     return built(lambda builder: builder.sample(classes, least), thorough)
 
 
 def classifiers(classes: int) -> st.SearchStrategy[Json]:
     """Classifiers `{"cuts": [...], "labels": [...]}` with cuts in the range of `samples`."""
-    classes = checks.whole(classes, "classes")
+    classes = inputs.whole(classes, "classes")
     return built(lambda builder: builder.classifier(classes, builder.sample(2, 3)[0]))
 
 

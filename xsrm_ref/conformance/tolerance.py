@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 import xsrm_ref as xr
-from xsrm_ref.checks import Number, Priors, Vector
 from xsrm_ref.exact import Exact
-from xsrm_ref.nm import Rule, scores
-from xsrm_ref.penalty import weighted_root
+from xsrm_ref.inputs import Number, Priors
+from xsrm_ref.oracle.nm import scores
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.paper.penalty import PENALTIES, epsilon
 
 TOLERANCE = Fraction(1, 10**12)
 """Relative to the numbers that are compared: some 4,500 units in the last place of a double."""
@@ -24,7 +25,7 @@ def ceiling(least: Exact, exact: bool) -> Exact:
 
 
 def allowed_queries(
-    m: Vector, k: Vector, priors: Priors, *, step: int, rule: Rule, exact: bool
+    m: Vector, k: Vector, priors: Priors, *, step: int, rule: str, exact: bool
 ) -> list[int]:
     """The classes that Procedure NM may choose."""
     values = scores(m, k, priors, step=step, rule=rule)
@@ -46,7 +47,10 @@ def allowed_rows(
     if exact:
         return list(chosen.admissible)
     highest = ceiling(chosen.penalised_loss, exact)
-    values = {k: weighted_root(m, k, chosen.priors) * chosen.const + losses[k] for k in losses}
+    values = {
+        k: epsilon(m, k, chosen.priors, PENALTIES["paper"]) * chosen.const + losses[k]
+        for k in losses
+    }
     return sorted(k for k, value in values.items() if value <= highest)
 
 

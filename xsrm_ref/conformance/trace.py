@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Protocol, Self
 
-from xsrm_ref import checks
-from xsrm_ref.checks import Number, Priors, Vector
+from xsrm_ref import inputs
 from xsrm_ref.conformance.protocol import Json, brief, plain
-from xsrm_ref.nm import Rule, check_rule
-from xsrm_ref.srm import select_from_losses
-from xsrm_ref.tools.files import at, check_keys, without_repeats
+from xsrm_ref.formats.files import at, check_keys, without_repeats
+from xsrm_ref.inputs import Number, Priors, rule_name
+from xsrm_ref.oracle.srm import select_from_losses
+from xsrm_ref.paper.loss import Vector
 
 FORMAT = "xsrm-trace"
 VERSION = 1
@@ -25,7 +25,7 @@ class Settings:
     priors: tuple[Fraction, ...]
     step: int
     const: Fraction
-    rule: Rule
+    rule: str
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class TraceWriter:
         priors: Priors,
         step: int = 1,
         const: Number = 1,
-        rule: Rule = "paper",
+        rule: str = "paper",
         notes: Json = None,
     ) -> None:
         self._settings = settings = _settings(priors, step, const, rule)
@@ -135,25 +135,25 @@ def _records(numbered: Iterator[tuple[int, str]], settings: Settings) -> Iterato
 
 def _settings(priors: Any, step: Any, const: Any, rule: Any) -> Settings:
     return Settings(
-        checks.priors(priors), checks.whole(step, "step"), checks.constant(const), check_rule(rule)
+        inputs.priors(priors), inputs.whole(step, "step"), inputs.constant(const), rule_name(rule)
     )
 
 
 def _record(line: int, settings: Settings, *fields: Any) -> Record:
     n, m, k, query, losses = fields
     classes = len(settings.priors)
-    if query is not None and (query := checks.whole(query, "query", 0)) >= classes:
+    if query is not None and (query := inputs.whole(query, "query", 0)) >= classes:
         raise ValueError(f"query must be a class from 0 to {classes - 1}, not {query}")
-    m, k = checks.vector(m, "m", classes), checks.vector(k, "k", classes)
+    m, k = inputs.vector(m, "m", classes), inputs.vector(k, "k", classes)
     if losses is not None:
-        select_from_losses(checks.items(losses, "losses"), m, settings.priors)  # Refuses bad rows.
+        select_from_losses(inputs.items(losses, "losses"), m, settings.priors)  # Refuses bad rows.
         losses = as_table(losses)
-    return Record(line, checks.whole(n, "n", 0), m, k, query, losses)
+    return Record(line, inputs.whole(n, "n", 0), m, k, query, losses)
 
 
 def as_table(rows: Json) -> dict[Vector, Fraction]:
     """The table in valid rows `[k, loss]`, without those whose loss is None for an empty G_k."""
-    return {tuple(k): checks.rational(loss, "loss") for k, loss in rows if loss is not None}
+    return {tuple(k): inputs.rational(loss, "loss") for k, loss in rows if loss is not None}
 
 
 def _line(**fields: Json) -> bytes:

@@ -1,4 +1,4 @@
-"""Certified bounds on q + Σ r·√(Σ s·ln b): quick ones in doubles, and any precision in decimals."""
+"""Certified bounds on an `Exact`: quick ones in doubles, and any precision in decimals."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from fractions import Fraction
 from functools import lru_cache
 
-from xsrm_ref.exact.radicals import Radicand, Term
+from xsrm_ref.exact.radicals import Logs, Term
 
 # A term takes under a dozen roundings of 2⁻⁵³ each and one logarithm, and nothing cancels inside
 # it. This bound therefore holds for any `math.log` within 200 units in the last place.
@@ -14,12 +14,15 @@ _RELATIVE_ERROR = 2.0**-45
 _SMALLEST, _LARGEST = 1e-150, 1e150  # No product of two such doubles underflows or overflows.
 
 
-def in_doubles(q: Fraction, terms: Sequence[Term]) -> tuple[float, float]:
+def in_doubles(q: Fraction, terms: Sequence[Term], logs: Logs) -> tuple[float, float]:
     """Doubles low ≤ value ≤ high. They are infinite if some part is too large or small to trust."""
     try:
         parts = [_double(q)] if q else []
-        for r, radicand in terms:
-            parts.append(_double(r) * math.sqrt(sum([_double(s) * _ln(b) for s, b in radicand])))
+        for s, b in logs:
+            parts.append(_double(s) * _ln(b))
+        for r, (c, inner) in terms:
+            radicand = math.fsum([_double(c) if c else 0, *[_double(s) * _ln(b) for s, b in inner]])
+            parts.append(_double(r) * math.sqrt(radicand))
     except OverflowError:
         return -math.inf, math.inf
     value, error = math.fsum(parts), _RELATIVE_ERROR * sum(map(abs, parts))
@@ -37,12 +40,25 @@ def _ln(b: int | Fraction) -> float:
     return math.log(b) if isinstance(b, int) else math.log1p(_double(b - 1))
 
 
-def in_decimals(q: Fraction, terms: Sequence[Term], digits: int) -> tuple[Decimal, Decimal]:
+def in_decimals(
+    q: Fraction, terms: Sequence[Term], logs: Logs, digits: int
+) -> tuple[Decimal, Decimal]:
     """Decimals low ≤ value ≤ high, from arithmetic at `digits` digits that rounds outwards."""
     down, up = context(digits, ROUND_FLOOR), context(digits, ROUND_CEILING)
+    parts = [(s, _log_of_ratio(b, down, up)) for s, b in logs]
+    parts += [(r, _root(*radicand, down, up)) for r, radicand in terms]
+    return _weighted_sum(q, parts, down, up)
+
+
+def _weighted_sum(
+    q: Fraction,
+    parts: Sequence[tuple[Fraction, tuple[Decimal, Decimal]]],
+    down: Context,
+    up: Context,
+) -> tuple[Decimal, Decimal]:
+    """Bounds on q + Σ r·x, from bounds on each x ≥ 0."""
     low, high = _decimal(q, down), _decimal(q, up)
-    for r, radicand in terms:
-        small, large = _root(radicand, down, up)
+    for r, (small, large) in parts:
         if r < 0:
             small, large = large, small
         low = down.fma(_decimal(r, down), small, low)
@@ -60,14 +76,15 @@ def _decimal(x: Fraction, direction: Context) -> Decimal:
     return direction.divide(x.numerator, x.denominator)
 
 
-def _root(radicand: Radicand, down: Context, up: Context) -> tuple[Decimal, Decimal]:
-    low = high = zero = Decimal()
-    for s, b in radicand:
-        top, bottom = _logarithm(b.numerator, up.prec), _logarithm(b.denominator, up.prec)
-        low = down.fma(_decimal(s, down), max(zero, down.subtract(top[0], bottom[1])), low)
-        high = up.fma(_decimal(s, up), up.subtract(top[1], bottom[0]), high)
+def _log_of_ratio(b: int | Fraction, down: Context, up: Context) -> tuple[Decimal, Decimal]:
+    top, bottom = _logarithm(b.numerator, up.prec), _logarithm(b.denominator, up.prec)
+    return max(Decimal(), down.subtract(top[0], bottom[1])), up.subtract(top[1], bottom[0])
+
+
+def _root(c: Fraction, logs: Logs, down: Context, up: Context) -> tuple[Decimal, Decimal]:
+    low, high = _weighted_sum(c, [(s, _log_of_ratio(b, down, up)) for s, b in logs], down, up)
     # `sqrt` and `ln` round to nearest in any context, so the true value lies between neighbours.
-    return down.next_minus(down.sqrt(low)) if low else zero, up.next_plus(up.sqrt(high))
+    return down.next_minus(down.sqrt(low)) if low else Decimal(), up.next_plus(up.sqrt(high))
 
 
 @lru_cache(maxsize=4096)

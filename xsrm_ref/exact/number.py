@@ -1,7 +1,7 @@
-"""`Exact`, the real numbers q + Σ r·√(Σ s·ln b) with rational q, r, s and b."""
+"""`Exact`, the real numbers q + Σ s·ln b + Σ r·√(c + Σ s·ln b), with rational q, r, c, s and b."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 from numbers import Rational, Real
@@ -9,11 +9,11 @@ from typing import Any, TypeVar, cast
 
 from xsrm_ref import limits
 from xsrm_ref.exact.enclosure import context, in_decimals, in_doubles
-from xsrm_ref.exact.radicals import Term, simplify
+from xsrm_ref.exact.radicals import Logs, Term, simplify
 
 T = TypeVar("T")
 
-_ZERO, _ONE = Fraction(0), Fraction(1)
+_ZERO, _ONE, _MINUS_ONE = Fraction(0), Fraction(1), Fraction(-1)
 _FIRST_PRECISION = 40
 
 
@@ -33,10 +33,11 @@ class Exact:
     Decimal('0.588705011257737345505784663230')
     """
 
-    __slots__ = ("_doubles", "_q", "_terms")
+    __slots__ = ("_doubles", "_logs", "_q", "_terms")
 
-    def __init__(self, q: Fraction = _ZERO, terms: tuple[Term, ...] = ()) -> None:
+    def __init__(self, q: Fraction = _ZERO, terms: tuple[Term, ...] = (), logs: Logs = ()) -> None:
         self._q = q
+        self._logs = logs
         self._terms = terms
         self._doubles: tuple[float, float] | None = None
 
@@ -51,43 +52,61 @@ class Exact:
     @classmethod
     def root_of_logs(cls, *logs: tuple[Fraction, int | Fraction]) -> "Exact":
         """√(Σ s·ln b) over the pairs (s, b), each with s > 0 and b ≥ 1."""
-        radicand = tuple([log for log in logs if log[1] != 1])
-        return cls(_ZERO, ((_ONE, radicand),) if radicand else ())
+        return cls.sum(cls.log(b) * s for s, b in logs).sqrt()
+
+    @classmethod
+    def log(cls, b: int | Fraction) -> "Exact":
+        """The natural logarithm of a positive rational."""
+        if b > 1:
+            return cls(_ZERO, (), ((_ONE, b),))
+        if b <= 0:
+            raise ValueError(f"{b} has no logarithm")
+        return cls() if b == 1 else -cls.log(1 / Fraction(b))
+
+    def sqrt(self) -> "Exact":
+        """The square root of c + Σ s·ln b, where no part is negative."""
+        if self._terms or self._q.numerator < 0 or any(s.numerator < 0 for s, _ in self._logs):
+            raise ValueError("an exact root takes only a sum of positive rationals and logarithms")
+        return Exact(_ZERO, ((_ONE, (self._q, self._logs)),)) if self._logs or self._q else self
 
     @classmethod
     def sum(cls, values: Iterable["Exact"]) -> "Exact":
         """The sum, in time linear in the number of values."""
         values = list(values)
         q = sum((value._q for value in values if value._q), _ZERO)
-        return cls(q, tuple([term for value in values for term in value._terms]))
+        terms = [term for value in values for term in value._terms]
+        return cls(q, tuple(terms), tuple([log for value in values for log in value._logs]))
 
     def __add__(self, other: "Exact | int | Fraction") -> "Exact":
         if isinstance(other, Exact):
-            return Exact(self._q + other._q, self._terms + other._terms)
+            return Exact(self._q + other._q, self._terms + other._terms, self._logs + other._logs)
         if isinstance(other, Rational):
-            return Exact(self._q + _fraction(other), self._terms)
+            return Exact(self._q + _fraction(other), self._terms, self._logs)
         return self._with_float(other, operator.add)
 
     __radd__ = __add__
 
     def __mul__(self, factor: int | Fraction) -> "Exact":
-        if type(factor) is not Fraction and not isinstance(factor, Rational):
+        if type(factor) not in (int, Fraction) and not isinstance(factor, Rational):
             return self._with_float(factor, operator.mul)
         if not factor:
             return Exact()
         factor = _fraction(factor)
-        terms = [(r * factor, radicand) for r, radicand in self._terms]
-        return Exact(self._q and self._q * factor, tuple(terms))
+        terms = [(factor if r is _ONE else r * factor, radicand) for r, radicand in self._terms]
+        logs = [(factor if s is _ONE else s * factor, b) for s, b in self._logs]
+        return Exact(self._q and self._q * factor, tuple(terms), tuple(logs))
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: int | Fraction) -> "Exact":
+        if type(divisor) is int:
+            return self * Fraction(1, divisor)
         if not isinstance(divisor, Rational):
             return self._with_float(divisor, operator.truediv)
         return self * (1 / _fraction(divisor))
 
     def __neg__(self) -> "Exact":
-        return Exact(-self._q, tuple([(-r, radicand) for r, radicand in self._terms]))
+        return self * _MINUS_ONE
 
     def __sub__(self, other: "Exact | int | Fraction") -> "Exact":
         return self + -other
@@ -117,7 +136,8 @@ class Exact:
         return self != 0
 
     def __hash__(self) -> int:
-        return hash(float(self) if simplify(self._terms) else self._q)
+        q, terms, logs = simplify(self._q, self._terms, self._logs)
+        return hash(float(self) if terms or logs else q)
 
     def __float__(self) -> float:
         """The nearest double."""
@@ -172,20 +192,20 @@ class Exact:
         (low, high), (other_low, other_high) = self._in_doubles(), other._in_doubles()
         if high < other_low or other_high < low:
             return relation(low, other_low)
-        if self._terms == other._terms:
+        if self._terms == other._terms and self._logs == other._logs:
             return relation(self._q, other._q)
         return relation((self - other)._settle(lambda bound: (bound > 0) - (bound < 0)), 0)
 
     def _in_doubles(self) -> tuple[float, float]:
         if self._doubles is None:
-            self._doubles = in_doubles(self._q, self._terms)
+            self._doubles = in_doubles(self._q, self._terms, self._logs)
         return self._doubles
 
     def _settle(self, judge: Callable[[Decimal], T], digits: int = _FIRST_PRECISION) -> T:
         """The value of a monotone step function here: refine until both bounds give the same."""
-        terms = self._terms
+        parts = as_written = self._q, self._terms, self._logs
         while True:
-            low, high = map(judge, in_decimals(self._q, terms, digits))
+            low, high = map(judge, in_decimals(*parts, digits))
             if low == high:
                 return high
             if digits >= limits.DIGITS + _FIRST_PRECISION:
@@ -195,30 +215,12 @@ class Exact:
                     "use inputs with fewer digits",
                 )
             # No precision separates a tie. Its terms cancel in the normal form.
-            terms = simplify(terms) if terms is self._terms else terms
+            parts = simplify(*parts) if parts is as_written else parts
             digits = min(2 * digits, limits.DIGITS + _FIRST_PRECISION)
 
 
 def _fraction(x: Any) -> Fraction:
     """A rational as a fraction of Python ints, which cannot overflow as NumPy's do."""
+    if type(x) is int:
+        return Fraction(x)
     return x if type(x) is Fraction else Fraction(int(x.numerator), int(x.denominator))
-
-
-def argmin(values: Mapping[T, Exact]) -> tuple[T, ...]:
-    """Every key whose value is the least, in the mapping's order."""
-    return _extreme(values, operator.lt)
-
-
-def argmax(values: Mapping[T, Exact]) -> tuple[T, ...]:
-    """Every key whose value is the greatest, in the mapping's order."""
-    return _extreme(values, operator.gt)
-
-
-def _extreme(values: Mapping[T, Exact], beats: Callable[[Exact, Exact], bool]) -> tuple[T, ...]:
-    winners: list[T] = []
-    for key, value in values.items():
-        if not winners or beats(value, values[winners[0]]):
-            winners = [key]
-        elif value == values[winners[0]]:
-            winners.append(key)
-    return tuple(winners)

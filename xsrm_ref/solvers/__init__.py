@@ -1,4 +1,1 @@
-"""The fast exact searches. The paper modules say what each answer means; these only find it."""
-
-Vector = tuple[int, ...]
-"""The paper's m or k."""
+"""The fast exact searches. `paper` says what each answer means; these only find it."""

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
-from operator import mul
+from typing import Any
 
-_DOUBLE = 52
+from xsrm_ref.paper.penalty import PENALTIES, Penalty
+
 _RESOLUTION = 58  # Every penalty is at least 2⁵⁶ units.
 _MARGIN = 40  # A penalty is within 2⁻⁴⁰ of its estimate, which takes six roundings of 2⁻⁵².
 
@@ -24,37 +24,44 @@ class Scale:
     A search discards only what these bounds rule out, and `Exact` settles what is left.
     """
 
-    def __init__(self, m: Sequence[int], priors: Sequence[Fraction], const: Fraction) -> None:
+    def __init__(
+        self,
+        m: Sequence[int],
+        priors: Sequence[Fraction],
+        const: Fraction,
+        penalty: Penalty = PENALTIES["paper"],
+    ) -> None:
         weights, one = point_weights(m, priors)
-        top, bottom = const.as_integer_ratio()
-        shift = max(0, _RESOLUTION + bottom.bit_length() - (top * min(weights)).bit_length())
+        top, self._bottom = const.as_integer_ratio()
+        shift = max(0, _RESOLUTION + self._bottom.bit_length() - (top * min(weights)).bit_length())
         self.one = one << shift
         self.weights = [w << shift for w in weights]
-        # pᵢ ε(mᵢ,kᵢ) = const · (pᵢ / mᵢ) · √(mᵢ ln mᵢ) · √kᵢ
-        factors = [
-            top * w * _root(m_i * math.log(m_i)) // bottom >> _DOUBLE
-            for w, m_i in zip(self.weights, m)
-        ]
-        self._low = [factor - (factor >> _MARGIN) for factor in factors]
-        self._high = [factor + (factor >> _MARGIN) for factor in factors]
+        self._m, self._penalty = m, penalty
+        self._factors = [top * w * m_i for w, m_i in zip(self.weights, m)]
 
     def term(self, i: int, k_i: int) -> int:
         """At most pᵢ ε(mᵢ,kᵢ)."""
-        return self._low[i] * _root(k_i) >> _DOUBLE
+        value = self._estimate(i, k_i)
+        return value - (value >> _MARGIN)
 
     def under(self, k: Sequence[int]) -> int:
         """At most ε(m,k)."""
-        return sum(map(mul, self._low, map(_root, k))) >> _DOUBLE
+        return sum([self.term(i, k_i) for i, k_i in enumerate(k)])
 
     def over(self, k: Sequence[int]) -> int:
         """At least ε(m,k)."""
-        return sum(map(mul, self._high, map(_root, k))) >> _DOUBLE
+        value = sum([self._estimate(i, k_i) for i, k_i in enumerate(k)])
+        return value + (value >> _MARGIN) + 2 * len(k)
 
     def slope(self, i: int, low: float, high: float) -> int:
-        """The slope of class i's penalty along the chord from low to high, or of its tangent."""
-        return (self._low[i] << _DOUBLE) // (_root(low) + _root(high))
+        """The slope of class i's penalty along the chord from low to high, or near its tangent."""
+        low, high = (low, high) if low < high else (low - 1 / 64, high + 1 / 64)
+        return (self._estimate(i, high) - self._estimate(i, low)) * 64 // int(64 * (high - low))
 
-
-@lru_cache(maxsize=4096)
-def _root(x: float) -> int:
-    return int(math.sqrt(x) * 2.0**_DOUBLE)
+    def _estimate(self, i: int, k_i: Any) -> int:
+        if self._penalty.any_arithmetic:
+            value = self._penalty.formula(self._m[i], k_i, math)
+        else:
+            value = self._penalty(self._m[i], k_i).digits(17)
+        top, bottom = value.as_integer_ratio()
+        return int(self._factors[i] * top // (self._bottom * bottom))

@@ -1,27 +1,38 @@
-"""§3: the structure S = S₀ × … × S_{M-1}, where each Sᵢ is a chain of nested classes B_k."""
+"""The structure seam (§3): S = S₀ × … × S_{M-1}, where each Sᵢ is a chain of nested classes B_k."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import takewhile
 from typing import Any
 
-from xsrm_ref import checks
-from xsrm_ref.checks import Vector
-from xsrm_ref.loss import Classifier, Sample, empirical_loss
-from xsrm_ref.solvers.levels import LevelSearch
-from xsrm_ref.structures.components import Hypothesis, partitions
+from xsrm_ref import inputs
+from xsrm_ref.inputs import Counts, Labels, Sample, SampleLike
+from xsrm_ref.paper.loss import Classifier, Vector, Zeta
+from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.structures import by_erm
+from xsrm_ref.structures.listing import Listing, checked_levels
 
 Fitted = tuple[Fraction, Classifier]
 """An empirical loss and a classifier that has it."""
 
-Search = Callable[[Sequence[Sequence[Any]]], Mapping[Vector, Fitted]]
+Search = Callable[[Zeta], Mapping[Vector, Fitted]]
 """Maps the points of each class to some k, among them all of F̂ with their empirical minimisers.
 From one call to the next, each class may only gain points at its end."""
 
+_DESCRIPTIONS = {"erm", "erm_component", "hypotheses"}
+"""Three ways to describe the same classes B_k."""
+
+_SHORTCUTS = {"is_level", "last_level", "fit", "search", "search_two_category", "perfect"}
+"""What follows from the levels and a description. A built-in structure has quicker versions."""
+
 
 class Structure(ABC):
-    """Nested hypothesis classes. To supply your own, define `levels` and `erm`."""
+    """Nested hypothesis classes. To supply your own, define `levels` and `erm`.
+
+    `select_two_category` also needs `erm_component(sample, k)`. The enumerations need a finite
+    `domain` and `hypotheses(i, k_i)`, and those serve `select_two_category` too.
+    """
 
     @abstractmethod
     def levels(self, i: int) -> Iterable[int]:
@@ -31,15 +42,12 @@ class Structure(ABC):
     def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Classifier | None:
         """A classifier of least empirical loss in G_k, or None if G_k is empty."""
 
-    def is_level(self, i: int, k_i: int) -> bool:
-        """Whether class i has a class B_k of this index."""
-        return k_i in takewhile(lambda level: level <= k_i, self._checked_levels(i))
+    def classifiers(self, k: Counts) -> Iterator[Classifier]:
+        """G_k by its definition (§3): the well-defined members of B_k₀ × … × B_k_{M-1}."""
+        listing = Listing(self)
+        return map(listing.classifier, listing.G(self.check_k(k)))
 
-    def check_k(self, k: Iterable[int], classes: int | None = None) -> Vector:
-        """k as a vector of levels."""
-        k = checks.vector(k, "k", classes)
-        self.check_classes(len(k))
-        return tuple([self._level(i, k_i, f"k[{i}]") for i, k_i in enumerate(k)])
+    # What the structure accepts.
 
     def check_classes(self, classes: int) -> None:  # noqa: B027 (most structures serve any M)
         """Refuses a number of classes that the structure does not serve."""
@@ -48,71 +56,86 @@ class Structure(ABC):
         """The points of one class, if the structure is defined on them."""
         return points
 
-    def fit(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None:
-        """`erm` with its loss."""
-        sample = Sample(sample.points)  # `erm` knows the classes by index, as the priors do.
-        classifier = self.erm(sample, priors, k)
-        if classifier is None:
-            return None
-        if not callable(classifier):
-            raise TypeError(f"structure.erm must return a callable or None, not {classifier!r}")
-        return empirical_loss(classifier, sample, priors), classifier
+    def check_k(self, k: Counts, classes: Labels | None = None) -> Vector:
+        """k as a vector of levels."""
+        k = inputs.vector(k, "k", classes)
+        self.check_classes(len(k))
+        return tuple([self.check_level(i, k_i, f"k[{i}]") for i, k_i in enumerate(k)])
 
-    def search(self, priors: tuple[Fraction, ...], const: Fraction) -> Search:
-        """A search over all k. It stops where the penalty alone exceeds the best value so far."""
-        levels = [self._checked_levels(i) for i in range(len(priors))]
-        solver: LevelSearch[Classifier] = LevelSearch(levels, priors, const)
-
-        def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
-            sample = Sample(points)
-            return solver.candidates(sample.m, lambda k: self.fit(sample, priors, k))
-
-        return candidates
-
-    def _level(self, i: int, k_i: int, name: str = "k_i") -> int:
+    def check_level(self, i: int, k_i: int, name: str = "k_i") -> int:
+        """kᵢ, if class i has that level."""
         if not self.is_level(i, k_i):
             raise ValueError(f"{name} is {k_i}, which is not a level of {self!r}")
         return k_i
 
-    def _checked_levels(self, i: int) -> Iterator[int]:
-        last = 0
-        for level in self.levels(i):
-            last = checks.whole(level, f"the next of structure.levels({i})", least=last + 1)
-            yield last
+    # The shortcuts.
 
+    def is_level(self, i: int, k_i: int) -> bool:
+        """Whether class i has a class B_k of this index."""
+        return k_i in takewhile(lambda level: level <= k_i, checked_levels(self, i))
 
-class Enumerable(Structure):
-    """A built-in structure. Where its domain is finite, B_k and G_k can be listed."""
+    def last_level(self, i: int) -> int | None:
+        """A level past which class i gains no hypothesis, if one is known without a search."""
+        return None
 
-    @property
-    @abstractmethod
-    def domain(self) -> tuple[Any, ...]:
-        """One point for each part of the space that the classes can tell apart."""
+    def fit(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None:
+        """`erm` with its loss."""
+        return by_erm.fit(self, Sample(sample.points), priors, k)
 
-    @abstractmethod
-    def hypotheses(self, i: int, k_i: int) -> tuple[Hypothesis, ...]:
-        """Class i's B_k: each boolean classifier as the points of the domain where it is 1."""
+    def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
+        """The search over all k for equation (3)."""
+        return by_erm.search(self, priors, const, penalty)
 
-    @abstractmethod
-    def classifier(self, labels: Sequence[int]) -> Classifier:
-        """The classifier that gives the points of the domain these classes."""
+    def search_two_category(
+        self, sample: Sample, const: Fraction, penalty: Penalty
+    ) -> Mapping[int, Fitted]:
+        """Some k, among them every minimiser of equation (1) with its classifier."""
+        return by_erm.search_two_category(self, sample, const, penalty)
 
-    @abstractmethod
-    def levels_on(self, i: int, points: int) -> Sequence[int]:
-        """The levels up to one that holds all that any level can do on this many points."""
-
-    @abstractmethod
-    def fit_component(self, sample: Sample, k: int) -> Fitted:
-        """For two categories (§2): the member of class 1's B_k that errs on the fewest points."""
-
-    @abstractmethod
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
         """The minimal k at which some classifier makes no error on the sample, ascending."""
+        return by_erm.perfect(self, sample)
 
-    def classifiers(self, k: Iterable[int]) -> Iterator[Classifier]:
-        """G_k by its definition (§3): the well-defined members of B_k₀ × … × B_k_{M-1}."""
-        domain = self.domain
-        classes = [self.hypotheses(i, k_i) for i, k_i in enumerate(self.check_k(k))]
-        for parts in partitions(classes, frozenset(domain)):
-            owner = {x: i for i, part in enumerate(parts) for x in part}
-            yield self.classifier([owner[x] for x in domain])
+
+class BuiltIn(Structure):
+    """A structure whose shortcuts rest on its own levels and classes, and not on a subclass's."""
+
+    def __init_subclass__(cls, *, built_in: bool = False) -> None:
+        """An override is obeyed or refused: whatever it outdates is withdrawn from the subclass."""
+        super().__init_subclass__()
+        if built_in:
+            _BUILT_IN.add(cls)
+            return
+        parents = takewhile(lambda parent: parent not in _BUILT_IN, cls.__mro__)
+        own = {name for parent in parents for name in vars(parent)}
+        if not own.isdisjoint({"levels", *_DESCRIPTIONS}):
+            for name in _SHORTCUTS - own:
+                setattr(cls, name, getattr(Structure, name))
+        if not own.isdisjoint(_DESCRIPTIONS):
+            if "erm" not in own:
+                raise TypeError(f"{cls.__name__} changes the classes B_k, so it must define erm")
+            for name in _DESCRIPTIONS - own:
+                setattr(cls, name, None)
+
+
+_BUILT_IN: set[type] = set()
+
+
+def check_structure(structure: Any, classes: int) -> Structure:
+    """Refuses anything but a structure for this many classes."""
+    if not isinstance(structure, Structure):
+        raise TypeError(
+            "structure must be an instance of xsrm_ref.Structure, such as Thresholds(), "
+            f"not {structure!r}"
+        )
+    structure.check_classes(classes)
+    return structure
+
+
+def checked_sample(structure: Structure, sample: SampleLike, least: int = 1) -> Sample:
+    """A sample on which the structure is defined, with `least` points or more in each class."""
+    sample = inputs.as_sample(sample, least)
+    check_structure(structure, len(sample))
+    points = [structure.check_points(own, f"sample[{i}]") for i, own in enumerate(sample)]
+    unchanged = all(a is b for a, b in zip(points, sample))
+    return sample if unchanged else Sample(points, sample.classes)

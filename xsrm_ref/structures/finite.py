@@ -2,36 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import product
 from reprlib import repr as brief
 from typing import Any
 
-from xsrm_ref import checks, limits
-from xsrm_ref.checks import Vector
-from xsrm_ref.loss import Sample
-from xsrm_ref.solvers import partitions
-from xsrm_ref.solvers.shattering import largest_shattered
-from xsrm_ref.structures.base import Enumerable, Fitted, Search
-from xsrm_ref.structures.components import Domain, Hypothesis, HypothesisLike
+from xsrm_ref import inputs
+from xsrm_ref.inputs import Sample
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.paper.srm import shares
+from xsrm_ref.paper.structures import Points
+from xsrm_ref.solvers.finite import partitions
+from xsrm_ref.solvers.finite.shattering import largest_shattered
+from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.domain import Domain, FiniteClassifier, HypothesisLike
 
 Chain = Iterable[Iterable[HypothesisLike]]
 """One nested structure Sᵢ: its classes, smallest first."""
 
 
-@dataclass(frozen=True)
-class FiniteClassifier:
-    """Gives the j-th point of a finite domain the class `labels[j]`."""
-
-    labels: tuple[int, ...]
-    _domain: Domain = field(repr=False, compare=False)
-
-    def __call__(self, x: Any) -> int:
-        return self.labels[self._domain.place(x, "classifier")]
-
-
-class FiniteStructure(Enumerable):
+class FiniteStructure(BuiltIn, built_in=True):
     """Nested classes of boolean classifiers, indexed by their VC dimensions. G_k may be empty.
 
     Give either `classes`, one chain that all pattern classes share, or `per_class`, one for each.
@@ -54,7 +44,7 @@ class FiniteStructure(Enumerable):
         self._domain = Domain(domain)
         self._everything = (1 << len(self._domain.points)) - 1
         self._shared = per_class is None
-        chains = [classes] if self._shared else checks.items(per_class, "per_class")
+        chains = [classes] if self._shared else inputs.items(per_class, "per_class")
         self._chains = [
             self._read(chain, "classes" if self._shared else f"per_class[{i}]")
             for i, chain in enumerate(chains)
@@ -71,8 +61,8 @@ class FiniteStructure(Enumerable):
     def levels(self, i: int) -> Vector:
         return tuple(sorted(set(self._chain(i).values())))
 
-    def levels_on(self, i: int, points: int) -> Vector:
-        return self.levels(i)
+    def last_level(self, i: int) -> int:
+        return max(self._chain(i).values())
 
     def check_classes(self, classes: int) -> None:
         if not self._shared and classes != len(self._chains):
@@ -82,8 +72,8 @@ class FiniteStructure(Enumerable):
         place = self._domain.place
         return tuple([self.domain[place(x, f"{name}[{j}]")] for j, x in enumerate(points)])
 
-    def hypotheses(self, i: int, k_i: int) -> tuple[Hypothesis, ...]:
-        return tuple(map(self._domain.subset, self._up_to(i, self._level(i, k_i))))
+    def hypotheses(self, i: int, k_i: int) -> tuple[Points, ...]:
+        return tuple(map(self._domain.subset, self._up_to(i, self.check_level(i, k_i))))
 
     def classifier(self, labels: Sequence[int]) -> FiniteClassifier:
         return FiniteClassifier(tuple(labels), self._domain)
@@ -91,7 +81,7 @@ class FiniteStructure(Enumerable):
     def erm(
         self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
     ) -> FiniteClassifier | None:
-        fitted = self.fit(sample, priors, k)
+        fitted = FiniteStructure.fit(self, sample, priors, k)  # A subclass's `fit` calls `erm`.
         return fitted[1] if fitted else None
 
     def fit(
@@ -99,42 +89,30 @@ class FiniteStructure(Enumerable):
     ) -> tuple[Fraction, FiniteClassifier] | None:
         return self._fit([self._up_to(i, k_i) for i, k_i in enumerate(k)], sample, priors)
 
-    def fit_component(self, sample: Sample, k: int) -> Fitted:
+    def erm_component(self, sample: Sample, k: int) -> FiniteClassifier:
         ones = self._up_to(1, k)
         zeros = {self._everything ^ mask: k for mask in ones}
-        shares = tuple(Fraction(m_i, sum(sample.m)) for m_i in sample.m)
-        fitted = self._fit([zeros, ones], sample, shares)
+        fitted = self._fit([zeros, ones], sample, shares(sample.m))
         assert fitted  # Any hypothesis and its complement are well defined.
-        return fitted
+        return fitted[1]
 
-    def search(self, priors: tuple[Fraction, ...], const: Fraction) -> Search:
+    def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         chains = [self._chain(i) for i in range(len(priors))]
         counts: list[Counter[int]] = [Counter() for _ in priors]
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
             for known, own in zip(counts, points):
                 known.update(self._counts(own[known.total() :]))
-            found = partitions.candidates(chains, self._everything, counts, priors, const)
+            found = partitions.candidates(chains, self._everything, counts, priors, const, penalty)
             return {k: (loss, self._from_masks(masks)) for k, (loss, masks) in found.items()}
 
         return candidates
-
-    def perfect(self, sample: Sample) -> tuple[Vector, ...]:
-        uniform = (Fraction(1, len(sample)),) * len(sample)
-        budget = limits.Budget("ERM_CALLS", "F* needs more vectors k", "use fewer levels")
-        minimal: list[Vector] = []
-        for k in product(*map(self.levels, range(len(sample)))):
-            budget.spend(1)
-            if not any(all(map(int.__le__, smaller, k)) for smaller in minimal):
-                fitted = self.fit(sample, uniform, k)
-                minimal += [k] if fitted and not fitted[0] else []
-        return tuple(minimal)
 
     def _read(self, chain: Any, name: str) -> dict[int, int]:
         """The least level of each hypothesis of one chain."""
         least: dict[int, int] = {}
         level = 0
-        for j, hypotheses in enumerate(checks.items(chain, name)):
+        for j, hypotheses in enumerate(inputs.items(chain, name)):
             masks = self._domain.masks(hypotheses, f"{name}[{j}]")
             if lost := least.keys() - masks:
                 raise ValueError(

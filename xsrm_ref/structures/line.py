@@ -4,26 +4,29 @@ import math
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, count, groupby, pairwise
 from typing import Any, ClassVar
 
-from xsrm_ref import checks, limits
-from xsrm_ref.checks import Vector
-from xsrm_ref.loss import Sample
-from xsrm_ref.points import Real, column, on_the_line
-from xsrm_ref.solvers.line_erm import least_loss
-from xsrm_ref.solvers.line_select import LineSelector
-from xsrm_ref.solvers.runs import Runs
-from xsrm_ref.solvers.viterbi import Labelling
-from xsrm_ref.structures.base import Enumerable, Fitted, Search
-from xsrm_ref.structures.components import Hypothesis
+from xsrm_ref import inputs, limits
+from xsrm_ref.inputs import Real, Sample, column, on_the_line
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.paper.penalty import PENALTIES, Penalty
+from xsrm_ref.paper.srm import shares
+from xsrm_ref.paper.structures import Points
+from xsrm_ref.solvers.line.erm import least_loss
+from xsrm_ref.solvers.line.runs import Runs
+from xsrm_ref.solvers.line.select import LineSelector
+from xsrm_ref.solvers.line.viterbi import Labelling
+from xsrm_ref.structures.base import BuiltIn, Fitted, Search
 from xsrm_ref.structures.line_classifier import LineClassifier, midpoint
+from xsrm_ref.structures.listing import checked_levels
 
 
 @dataclass(frozen=True, init=False)
-class LineStructure(Enumerable):
+class LineStructure(BuiltIn, built_in=True):
     """What thresholds and intervals share. With `grid`, cuts come from the grid alone."""
 
     grid: tuple[Real, ...] | None
@@ -52,14 +55,24 @@ class LineStructure(Enumerable):
         (3, 2, 1)
         """
         labels = classifier.labels
-        if max(labels) >= checks.whole(classes, "classes"):
+        if max(labels) >= inputs.whole(classes, "classes"):
             raise ValueError(f"classifier has the label {max(labels)}, but {classes} classes")
         if self.grid is not None:
             for cut, (before, after) in zip(classifier.cuts, pairwise(labels)):
                 if before != after and bisect_left(self.grid, cut) == bisect_right(self.grid, cut):
                     raise ValueError(f"classifier has the cut {cut!r}, which is not on the grid")
         runs = [label for label, _ in groupby(labels)]
-        return tuple(self.least_level(runs.count(i), runs[-1] == i) for i in range(classes))
+        least = [self.least_level(runs.count(i), runs[-1] == i) for i in range(classes)]
+        return tuple(self._level_from(i, k_i) for i, k_i in enumerate(least))
+
+    def _level_from(self, i: int, k_i: int) -> int:
+        """The first level at or above kᵢ, which a subclass may have left out."""
+        if self.is_level(i, k_i):
+            return k_i
+        for level in checked_levels(self, i):
+            if level > k_i:
+                return level
+        raise ValueError(f"classifier needs the level {k_i}, which is past those of {self!r}")
 
     def levels(self, i: int) -> Iterator[int]:
         return count(self.stride, self.stride)
@@ -67,8 +80,21 @@ class LineStructure(Enumerable):
     def is_level(self, i: int, k_i: int) -> bool:
         return k_i > 0 and k_i % self.stride == 0
 
-    def levels_on(self, i: int, points: int) -> range:
-        return range(self.stride, points + self.stride, self.stride)
+    def last_level(self, i: int) -> int | None:
+        return None if self.grid is None else len(self.grid) + self.stride
+
+    def restricted_to(self, sample: Sample) -> "LineStructure":
+        """The structure on a grid. Without one, a cut between each two points loses nothing."""
+        if self.grid is not None:
+            return self
+        values = sorted({x for own in sample for x in own})
+        finite = copy(self)
+        object.__setattr__(finite, "grid", tuple(midpoint(*pair) for pair in pairwise(values)))
+        return finite
+
+    def part(self, x: Real) -> Real:
+        """The point of the domain in whose cell x lies."""
+        return self.domain[bisect_right(self.grid or (), x)]
 
     def check_points(self, points: tuple[Any, ...], name: str) -> tuple[Real, ...]:
         return on_the_line(points, name)
@@ -80,8 +106,8 @@ class LineStructure(Enumerable):
             raise ValueError(f"{self!r} is infinite: give it a grid to enumerate it")
         return (math.floor(self.grid[0]) - 1 if self.grid else 0, *self.grid)
 
-    def hypotheses(self, i: int, k_i: int) -> tuple[Hypothesis, ...]:
-        domain, k = self.domain, self._level(i, k_i)
+    def hypotheses(self, i: int, k_i: int) -> tuple[Points, ...]:
+        domain, k = self.domain, self.check_level(i, k_i)
         budget = limits.Budget("ENUMERATION", "B_k has more members", "use a smaller k or grid")
         for size in range(min(k, len(domain)) + 1):
             budget.spend(math.comb(len(domain), size) * (1 + len(domain) // 4))
@@ -95,7 +121,7 @@ class LineStructure(Enumerable):
         return LineClassifier([x for x, (a, b) in cuts if a != b], [y for y, _ in groupby(labels)])
 
     def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> LineClassifier:
-        return self.fit(sample, priors, k)[1]
+        return LineStructure.fit(self, sample, priors, k)[1]  # A subclass's `fit` calls `erm`.
 
     def fit(
         self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
@@ -104,11 +130,36 @@ class LineStructure(Enumerable):
         loss, labelling = least_loss(runs, 2 - self.stride, priors, k)
         return loss, self._fitted(runs, labelling)
 
-    def fit_component(self, sample: Sample, k: int) -> Fitted:
-        shares = tuple(Fraction(m_i, sum(sample.m)) for m_i in sample.m)
-        return self.fit(sample, shares, (k + 2, k))  # B_{k+2} holds every complement.
+    def erm_component(self, sample: Sample, k: int) -> LineClassifier:
+        return self._fit_component(sample, k)[1]
 
-    def search(self, priors: tuple[Fraction, ...], const: Fraction) -> Search:
+    def _fit_component(self, sample: Sample, k: int) -> tuple[Fraction, LineClassifier]:
+        # B_{k+2} holds every complement.
+        return LineStructure.fit(self, sample, shares(sample.m), (k + 2, k))
+
+    def search_two_category(
+        self, sample: Sample, const: Fraction, penalty: Penalty
+    ) -> Mapping[int, Fitted]:
+        m = sum(sample.m)
+        levels = range(self.stride, m + self.stride, self.stride)
+        fits = {k: self._fit_component(sample, k) for k in {levels[0], levels[-1]}}
+        values = {k: penalty(m, k) * const + loss for k, (loss, _) in fits.items()}
+        # No level between two others has a smaller loss than the upper one.
+        gaps = [(0, len(levels) - 1)]
+        while gaps:
+            low, high = gaps.pop()
+            if high - low > 1:
+                bound = penalty(m, levels[low + 1]) * const + fits[levels[high]][0]
+                if bound <= min(values.values()):
+                    k = levels[middle := (low + high) // 2]
+                    fits[k] = self._fit_component(sample, k)
+                    values[k] = penalty(m, k) * const + fits[k][0]
+                    gaps += [(middle, high), (low, middle)]
+        return fits
+
+    def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
+        if penalty is not PENALTIES["paper"]:
+            return super().search(priors, const, penalty)
         solver = LineSelector(2 - self.stride, priors, const)
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
@@ -143,7 +194,7 @@ class LineStructure(Enumerable):
         return LineClassifier.unchecked(cuts, labels)
 
 
-class Thresholds(LineStructure):
+class Thresholds(LineStructure, built_in=True):
     """B_k: the indicators that start at 0 and flip at up to k thresholds, -∞ allowed.
 
     B₁ is the textbook threshold class, and B₂ adds intervals. The levels are 1, 2, 3, …
@@ -159,7 +210,7 @@ class Thresholds(LineStructure):
             yield from combinations(range(cells), size)
 
 
-class Intervals(LineStructure):
+class Intervals(LineStructure, built_in=True):
     """B_k: the unions of up to k/2 intervals or rays. The levels are 2, 4, 6, …"""
 
     stride = 2

@@ -9,9 +9,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from xsrm_ref import checks, limits
+from xsrm_ref import inputs, limits
 from xsrm_ref.exact.enclosure import context
-from xsrm_ref.points import Real, column, on_the_line, real
+from xsrm_ref.inputs import Real, column, on_the_line, real
 
 
 @dataclass(frozen=True, init=False)
@@ -28,9 +28,9 @@ class LineClassifier:
 
     def __init__(self, cuts: Iterable[Real], labels: Iterable[int]) -> None:
         cuts = on_the_line(column(cuts, "cuts"), "cuts")
-        labels = tuple(checks.items(labels, "labels"))
+        labels = tuple(inputs.items(labels, "labels"))
         if set(map(type, labels)) != {int} or min(labels) < 0:
-            labels = tuple(checks.whole(y, f"labels[{j}]", least=0) for j, y in enumerate(labels))
+            labels = tuple(inputs.whole(y, f"labels[{j}]", least=0) for j, y in enumerate(labels))
         if len(labels) != len(cuts) + 1:
             raise ValueError(f"{len(cuts)} cuts need {len(cuts) + 1} labels, not {len(labels)}")
         for left, right in pairwise(cuts):

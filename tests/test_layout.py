@@ -1,0 +1,57 @@
+"""Imports point one way, and the paper's folder stays the paper."""
+
+import ast
+import sys
+from pathlib import Path
+
+import pytest
+
+import xsrm_ref
+
+PACKAGE = Path(xsrm_ref.__file__).parent
+MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
+LAYERS = [
+    *("limits", "display", "exact", "paper", "solvers", "inputs", "structures", "oracle"),
+    *("experiments", "formats", "plot", "estimator", "__init__", "conformance", "cli", "__main__"),
+]
+
+
+def imported(path):
+    """Every module that the file imports anywhere, with the package's own named by their layer."""
+    names = set()
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "imports are absolute"
+            names |= {f"{node.module}.{alias.name}" for alias in node.names}
+    parts = [[*name.split("."), "__init__"] for name in names]
+    ours = {part[1] if part[1] in LAYERS else "__init__" for part in parts if part[0] == "xsrm_ref"}
+    return ours, {part[0] for part in parts} - {"xsrm_ref"}
+
+
+def layer(path):
+    return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def test_no_module_imports_a_layer_above_its_own():
+    upwards = [
+        (str(path.relative_to(PACKAGE)), other)
+        for path in MODULES
+        for other in imported(path)[0]
+        if LAYERS.index(other) > LAYERS.index(layer(path))
+    ]
+    assert upwards == []
+
+
+@pytest.mark.parametrize(
+    "path", sorted((PACKAGE / "paper").glob("[a-z]*.py")), ids=lambda p: p.stem
+)
+def test_the_paper_imports_only_exact_numbers_and_names_its_sections(path):
+    ours, others = imported(path)
+    assert ours <= {"exact", "paper"}
+    assert others <= sys.stdlib_module_names - {"functools"}  # No caches.
+    module = ast.parse(path.read_bytes())
+    functions = [node for node in module.body if isinstance(node, ast.FunctionDef)]
+    public = [module, *(node for node in functions if not node.name.startswith("_"))]
+    assert [node for node in public if "§" not in ast.get_docstring(node)] == []

@@ -1,0 +1,1 @@
+"""Known densities, recorded pools, budgets and comparisons."""

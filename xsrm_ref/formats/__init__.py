@@ -1,0 +1,1 @@
+"""Problem, sample and trace files, and the one way to write a file."""

@@ -1,0 +1,146 @@
+"""Integers, and rationals however they are written."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from decimal import Decimal, InvalidOperation
+from fractions import Fraction
+from functools import lru_cache
+from numbers import Integral, Rational
+from reprlib import repr as brief
+from typing import Any
+
+from xsrm_ref import limits
+
+Number = float | Fraction | Decimal | str
+"""A prior, loss or constant as the user gives it."""
+
+_SUM_TOLERANCE = Fraction(1, 10**9)
+
+
+def whole(value: Any, name: str, least: int = 1) -> int:
+    """An integer that is at least `least`."""
+    if type(value) is not int:
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            raise TypeError(f"{name} must be an integer, not {brief(value)}")
+        value = int(value)
+    if abs(value) >= _power_of_ten(limits.COUNT_DIGITS):
+        raise limits.refusal("COUNT_DIGITS", f"{name} has too many digits", "use a smaller number")
+    if value < least:
+        raise ValueError(f"{name} must be at least {least}, not {value}")
+    return int(value)
+
+
+def rational(value: Any, name: str) -> Fraction:
+    """A prior, loss or constant. A float means the simplest fraction that rounds to it.
+
+    >>> rational(0.1, "x"), rational(1 / 3, "x"), rational("2/7", "x")
+    (Fraction(1, 10), Fraction(1, 3), Fraction(2, 7))
+    """
+    try:
+        result = _rational(value, name)
+    except (InvalidOperation, ZeroDivisionError, OverflowError):
+        raise ValueError(f"{name} must be a finite number, not {brief(value)}") from None
+    if max(abs(result.numerator), result.denominator).bit_length() > 4 * limits.DIGITS:
+        raise _too_long(name)
+    return result
+
+
+def constant(value: Any, *, zero_allowed: bool = False) -> Fraction:
+    """The paper's const."""
+    const = rational(value, "const")
+    if const < 0 or not (const or zero_allowed):
+        least = "zero or more" if zero_allowed else "positive, or F-hat is infinite"
+        raise ValueError(f"const must be {least}; it is {brief(value)}")
+    return const
+
+
+def confidence(value: Any) -> Fraction:
+    """The paper's δ."""
+    delta = rational(value, "delta")
+    if not 0 < delta < 1:
+        raise ValueError(f"delta must lie strictly between 0 and 1, not {brief(value)}")
+    return delta
+
+
+def class_index(value: Any, classes: int) -> int:
+    """One of 0 … M-1."""
+    if (i := whole(value, "the class index", least=0)) >= classes:
+        raise ValueError(f"the class index is {i}, but there are {classes} classes")
+    return i
+
+
+def probabilities(members: Sequence[Any], name: str) -> tuple[Fraction, ...]:
+    """Positive fractions that sum to 1. A sum within 1e-9 of 1 is normalised."""
+    result = [rational(value, f"{name}[{i}]") for i, value in enumerate(members)]
+    for i, p in enumerate(result):
+        if p.numerator <= 0:
+            raise ValueError(f"{name}[{i}] must be positive, not {brief(members[i])}")
+        if p.denominator > p.numerator * _power_of_ten(2 * limits.COUNT_DIGITS):
+            raise limits.LimitError(
+                f"{name}[{i}] is below the limit of 1e-{2 * limits.COUNT_DIGITS}; leave it out"
+            )
+    total = sum(result[1:], result[0])
+    if total == 1:
+        return tuple(result)
+    if abs(total - 1) > _SUM_TOLERANCE:
+        shown = Decimal(total.numerator) / total.denominator
+        raise ValueError(f"{name} must sum to 1 (within 1e-9), not to {shown:.12g}")
+    return tuple(p / total for p in result)
+
+
+def _rational(value: Any, name: str) -> Fraction:
+    numpy = sys.modules.get("numpy")
+    if isinstance(value, float):
+        return _simplest(float(value), math.nextafter)
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if numpy and isinstance(value, numpy.floating):
+        return _simplest(value, numpy.nextafter)
+    if isinstance(value, str) and "/" in value:
+        top, bottom = value.split("/", 1)
+        return _from_decimal(Decimal(top), name) / _from_decimal(Decimal(bottom), name)
+    if isinstance(value, str | Decimal):
+        return _from_decimal(Decimal(value), name)
+    raise TypeError(f"{name} must be a number, not {brief(value)}")
+
+
+def _from_decimal(value: Decimal, name: str) -> Fraction:
+    if not value.is_finite():
+        raise OverflowError
+    if max(abs(value.adjusted()), len(value.as_tuple().digits)) > limits.DIGITS:
+        raise _too_long(name)
+    return Fraction(value)
+
+
+def _too_long(name: str) -> limits.LimitError:
+    return limits.refusal("DIGITS", f"{name} has too many digits", "round it")
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _simplest(x: Any, next_after: Callable[[Any, Any], Any]) -> Fraction:
+    """The fraction of least denominator that rounds to x in x's own float type."""
+    if x != x:
+        raise OverflowError
+    exact = Fraction(*x.as_integer_ratio())
+    if exact.denominator == 1:
+        return exact
+    (a, b), (c, d) = (
+        (
+            (exact + Fraction(*next_after(x, type(x)(side)).as_integer_ratio())) / 2
+        ).as_integer_ratio()
+        for side in ("-inf", "inf")
+    )
+    # The continued fraction that the two ends a/b and c/d share, closed by the least integer that
+    # lies strictly between what is left of them.
+    top, last_top, bottom, last_bottom = 1, 0, 0, 1
+    while ((part := a // b) + 1) * d >= c:
+        top, last_top = part * top + last_top, top
+        bottom, last_bottom = part * bottom + last_bottom, bottom
+        a, b, c, d = d, c - part * d, b, a - part * b
+    return Fraction((part + 1) * top + last_top, (part + 1) * bottom + last_bottom)
+
+
+@lru_cache
+def _power_of_ten(digits: int) -> int:
+    return int(10**digits)

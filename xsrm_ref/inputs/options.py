@@ -1,0 +1,80 @@
+"""The penalty and the query rule: each is a name from its one table, or a user's function."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from reprlib import repr as brief
+from typing import Any, TypeVar
+
+from xsrm_ref.exact import Exact
+from xsrm_ref.inputs.numbers import rational
+from xsrm_ref.paper.nm import RULES
+from xsrm_ref.paper.penalty import PENALTIES, Penalty
+
+T = TypeVar("T")
+
+PenaltyLike = str | Callable[[int, int], Any]
+"""A name in `PENALTIES`, or a function of mᵢ and kᵢ."""
+
+_SIZES_KEPT = 4096  # A long run meets ever new m, and never returns to the old ones.
+
+
+def named(table: Mapping[str, T], name: Any, argument: str, alternative: str = "") -> T:
+    """The entry of a table of names."""
+    if not isinstance(name, str) or name not in table:
+        choices = ", ".join(map(repr, table)) + (alternative and f" or {alternative}")
+        raise ValueError(f"{argument} must be one of {choices}, not {brief(name)}")
+    return table[name]
+
+
+def rule_name(name: Any) -> str:
+    """The name, if it is that of a rule."""
+    named(RULES, name, "rule")
+    return str(name)
+
+
+def penalty(value: PenaltyLike) -> Penalty:
+    """A named penalty, or a user's function, of which a solver assumes nothing more."""
+    if isinstance(value, Penalty):
+        return value
+    if callable(value):
+        return Penalty(_OwnFormula(value))
+    return named(PENALTIES, value, "penalty", "a function (m_i, k_i)")
+
+
+class _OwnFormula:
+    """A user's penalty. Its values are made exact, and must be seen to rise with k."""
+
+    def __init__(self, function: Callable[[int, int], Any]) -> None:
+        self._function = function
+        self._seen: dict[int, list[tuple[int, Exact]]] = {}
+
+    def __call__(self, m_i: int, k_i: int, math: object) -> Exact:
+        if len(self._seen) > _SIZES_KEPT:
+            self._seen.clear()
+        seen = self._seen.setdefault(m_i, [])
+        place = bisect_left(seen, k_i, key=lambda pair: pair[0])
+        if place < len(seen) and seen[place][0] == k_i:
+            return seen[place][1]
+        value = self._evaluate(m_i, k_i)
+        if m_i > 1:  # At 1 even the paper's own penalty is 0 for every k.
+            for lower in seen[max(place - 1, 0) : place]:
+                _check_rise(m_i, lower, (k_i, value))
+            for higher in seen[place : place + 1]:
+                _check_rise(m_i, (k_i, value), higher)
+        seen.insert(place, (k_i, value))
+        return value
+
+    def _evaluate(self, m_i: int, k_i: int) -> Exact:
+        name, answer = f"penalty({m_i}, {k_i})", self._function(m_i, k_i)
+        value = answer if isinstance(answer, Exact) else Exact(rational(answer, name))
+        if value < 0:
+            raise ValueError(f"{name} must not be negative, but it is {value}")
+        return value
+
+
+def _check_rise(m_i: int, lower: tuple[int, Exact], higher: tuple[int, Exact]) -> None:
+    if not lower[1] < higher[1]:
+        raise ValueError(
+            f"penalty must rise with k, but penalty({m_i}, {lower[0]}) is {lower[1]} "
+            f"and penalty({m_i}, {higher[0]}) is {higher[1]}"
+        )

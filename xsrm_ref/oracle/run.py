@@ -1,0 +1,194 @@
+"""§5: Algorithm XSRM as an iterator that a user can stop, resume and look into."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any
+
+from xsrm_ref import inputs
+from xsrm_ref.inputs import Labels, Number, PenaltyLike, Priors, Sample, SampleLike
+from xsrm_ref.oracle import nm, srm
+from xsrm_ref.oracle.nm import RuleLike
+from xsrm_ref.oracle.results import Selection
+from xsrm_ref.oracle.supply import Source, Supply
+from xsrm_ref.paper import algorithm
+from xsrm_ref.paper.loss import Vector, Zeta, sizes
+from xsrm_ref.paper.nm import equation_4
+from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.structures.base import Structure, check_structure, checked_sample
+
+StructureLike = Structure | Callable[[Sample], Structure]
+"""A structure, or a function that makes one from the sample at each step."""
+
+
+@dataclass(frozen=True)
+class Step(Selection):
+    """The output at time n: step (3) on the sample of size m(n), and the class queried next."""
+
+    n: int
+    query: int
+    structure: Structure = field(repr=False, compare=False)
+    _drawn: Sequence[Sequence[Any]] = field(repr=False, compare=False)
+
+    @property
+    def query_label(self) -> Hashable:
+        """The user's label for the class queried next."""
+        return self.classes[self.query]
+
+    @property
+    def sample(self) -> Sample:
+        """The sample at time n."""
+        return Sample([own[:m_i] for own, m_i in zip(self._drawn, self.m)], self.classes)
+
+
+@dataclass(repr=False, eq=False)
+class Run(Iterator[Step]):
+    """A run of XSRM. It draws only when asked for a step, and after an error it can go on."""
+
+    _supply: Supply
+    _structure: StructureLike
+    _classes: Labels
+    _priors: tuple[Fraction, ...]
+    _const: Fraction
+    _penalty: Penalty
+    _step: int
+    _rule: RuleLike
+    _n: int  # The time and the sample sizes of the next step.
+    _m: Vector
+    _steps: Iterator[Step] | None = None
+
+    def __next__(self) -> Step:
+        # An error ends a generator. XSRM has no state but its sample, so a new one takes over.
+        steps, self._steps = self._steps or self._start(), None
+        output = next(steps)
+        self._n, self._m = output.n + 1, equation_4(output.m, output.query, self._step)
+        self._steps = steps
+        return output
+
+    @property
+    def sample(self) -> Sample:
+        """The examples of every query that has been filled."""
+        return Sample(self._supply.points, self._classes)
+
+    @property
+    def pending(self) -> tuple[Any, ...]:
+        """The examples drawn for a query that the source has not filled."""
+        return tuple(self._supply.pending)
+
+    def _start(self) -> Iterator[Step]:
+        """The paper's generator, from the sample of the next step."""
+        zeta, source = self._supply.points, self._supply.draw
+        for i, m_i in enumerate(self._m):
+            if len(zeta[i]) < m_i:
+                zeta[i] += source(i, m_i - len(zeta[i]))
+            if len(zeta[i]) < m_i:
+                if self._n:
+                    return iter(())
+                name = inputs.class_name(i, self._classes)
+                raise ValueError(
+                    f"source ran out of {name} before the initial sample had {m_i} points"
+                )
+        choose = attrgetter("query")
+        return algorithm.xsrm(zeta, self._standard_step(), choose, source, self._step, self._n)
+
+    def _standard_step(self) -> Callable[[int, Zeta], Step]:
+        """Step (3). On a fixed structure, one search carries its work from step to step."""
+        settings = self._priors, self._const, self._penalty
+        structure = self._structure
+        search = structure.search(*settings) if isinstance(structure, Structure) else None
+
+        def standard_step(n: int, zeta: Zeta) -> Step:
+            if search and isinstance(structure, Structure):
+                used, candidates = structure, search(zeta)
+            else:
+                sample = self.sample
+                used = _for_sample(structure, sample)
+                candidates = used.search(*settings)(checked_sample(used, sample).points)
+            chosen = srm.selection(candidates, sizes(zeta), *settings, self._classes)
+            fields = vars(chosen).copy()  # A user's rule may add cached properties.
+            query = nm.query(self._rule, chosen, self._penalty, self._step)
+            return Step(**fields, n=n, query=query, structure=used, _drawn=zeta)
+
+        return standard_step
+
+
+def xsrm(
+    source: Source,
+    structure: StructureLike,
+    priors: Priors,
+    *,
+    initial: int = 3,
+    step: int = 1,
+    const: Number = 1,
+    penalty: PenaltyLike = "paper",
+    rule: RuleLike = "paper",
+    resume: SampleLike | None = None,
+) -> Run:
+    """Algorithm XSRM (§5) as a lazy iterator of steps n = 0, 1, …
+
+    Each class starts with `initial` examples. The run ends after the step whose query the source
+    cannot fill in full. With `resume`, it goes on from that sample as an unbroken run would.
+
+    >>> from xsrm_ref import Pools, Thresholds
+    >>> pools = Pools([[1, 2, 3, 4, 5], [6, 7, 8, 9]])
+    >>> [(s.m, s.k, s.query) for s in xsrm(pools, Thresholds(), (0.5, 0.5))]
+    [((3, 3), (2, 1), 0), ((4, 3), (2, 1), 0), ((5, 3), (2, 1), 1), ((5, 4), (2, 1), 0)]
+    """
+    held = None if resume is None else inputs.as_sample(resume, least=0)
+    given = inputs.PerClass(_known_classes(source, held), priors=priors)
+    p, classes = given.priors(), given.classes
+    const, penalty, rule = inputs.constant(const), inputs.penalty(penalty), nm.checked_rule(rule)
+    initial, step = inputs.whole(initial, "initial", least=2), inputs.whole(step, "step")
+    fixed = None if _is_function(structure) else check_structure(structure, len(classes))
+    if fixed and held is not None:
+        held = checked_sample(fixed, held, least=0)
+    points = [[] for _ in classes] if held is None else [list(own) for own in held]
+    m = tuple(max(initial, len(own)) for own in points)
+    n = (sum(m) - initial * len(m)) // step
+    supply = Supply(source, fixed, points)
+    return Run(supply, structure, classes, p, const, penalty, step, rule, n, m)
+
+
+def next_query(
+    structure: StructureLike,
+    sample: SampleLike,
+    priors: Priors,
+    *,
+    step: int = 1,
+    const: Number = 1,
+    penalty: PenaltyLike = "paper",
+    rule: RuleLike = "paper",
+) -> Hashable:
+    """The label of the class that XSRM queries next, given the sample so far.
+
+    >>> from xsrm_ref import Thresholds
+    >>> next_query(Thresholds(), {"cold": [1, 2, 3], "hot": [7, 8, 9]}, (0.5, 0.5))
+    'cold'
+    """
+    sample, step = inputs.as_sample(sample, least=2), inputs.whole(step, "step")
+    penalty, rule = inputs.penalty(penalty), nm.checked_rule(rule)
+    chosen = srm.select(
+        _for_sample(structure, sample), sample, priors, const=const, penalty=penalty
+    )
+    return chosen.classes[nm.query(rule, chosen, penalty, step)]
+
+
+def _is_function(structure: object) -> bool:
+    return callable(structure) and not isinstance(structure, Structure | type)
+
+
+def _for_sample(structure: Any, sample: Sample) -> Structure:
+    return check_structure(structure(sample) if _is_function(structure) else structure, len(sample))
+
+
+def _known_classes(source: Source, held: Sample | None) -> Labels | None:
+    """The labels that the source or the resumed sample gives, if either does."""
+    named = getattr(source, "classes", None)
+    named = named if isinstance(named, tuple | None) else tuple(named)
+    if held is None or named is None:
+        return named if held is None else held.classes
+    classes = named if held.classes == tuple(range(len(named))) else held.classes
+    if named not in (classes, tuple(range(len(classes)))):
+        raise ValueError(f"resume has the classes {classes}, but source has {named}")
+    return classes

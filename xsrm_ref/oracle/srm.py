@@ -1,0 +1,179 @@
+"""§2-5: empirical risk minimisation over G_k, and the choice of k by equations (1) and (3)."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from xsrm_ref import inputs
+from xsrm_ref.inputs import Counts, Labels, Number, PenaltyLike, Priors, SampleLike
+from xsrm_ref.oracle.results import Choice, Fit, Selection, TwoCategorySelection
+from xsrm_ref.paper import srm
+from xsrm_ref.paper.loss import Vector, empirical_loss
+from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.structures.base import Fitted, Structure, checked_sample
+from xsrm_ref.structures.listing import Listing
+
+
+def erm(structure: Structure, sample: SampleLike, priors: Priors, k: Counts) -> Fit | None:
+    """ĉ_k (§3): a classifier of least empirical loss in G_k, or None if G_k is empty.
+
+    The components must partition the space, so the search is joint: it does not split by class.
+
+    >>> from xsrm_ref import Thresholds
+    >>> erm(Thresholds(), [[1, 2, 5], [3, 4]], (0.5, 0.5), (2, 1))
+    Fit(classifier=LineClassifier(cuts=(2.5,), labels=(0, 1)), loss=Fraction(1, 6))
+    """
+    sample = checked_sample(structure, sample)
+    p, k = inputs.priors(priors, sample.classes), structure.check_k(k, sample.classes)
+    fitted = structure.fit(sample, p, k)
+    return Fit(fitted[1], fitted[0], sample.classes) if fitted else None
+
+
+def select(
+    structure: Structure,
+    sample: SampleLike,
+    priors: Priors,
+    *,
+    const: Number = 1,
+    penalty: PenaltyLike = "paper",
+) -> Selection:
+    """ĉ* of equation (3): among all k that minimise L_m(ĉ_k) + ε(m,k), one of least ‖k‖∞.
+
+    No cap on k is needed: a k whose penalty exceeds a value already reached cannot be in F̂. That
+    takes mᵢ ≥ 2 and const > 0, since otherwise the penalty is 0 and F̂ is infinite.
+
+    >>> from xsrm_ref import Thresholds
+    >>> chosen = select(Thresholds(), [[1, 2, 5], [3, 4]], (0.5, 0.5), const=0.1)
+    >>> chosen.k, chosen.classifier
+    ((3, 2), LineClassifier(cuts=(2.5, 4.5), labels=(0, 1, 0)))
+    """
+    sample = checked_sample(structure, sample, least=2)
+    p = inputs.priors(priors, sample.classes)
+    const, penalty = inputs.constant(const), inputs.penalty(penalty)
+    candidates = structure.search(p, const, penalty)(sample.points)
+    return selection(candidates, sample.m, p, const, penalty, sample.classes)
+
+
+def select_from_losses(
+    losses: Mapping[Vector, Number | None] | Iterable[tuple[Counts, Number | None]],
+    m: Counts,
+    priors: Priors,
+    *,
+    const: Number = 1,
+    penalty: PenaltyLike = "paper",
+) -> Choice:
+    """Step (3) alone, on a table from k to the least empirical loss. None marks an empty G_k.
+
+    >>> chosen = select_from_losses({(1, 9): 0, (4, 4): 0}, (9, 9), (0.5, 0.5))
+    >>> chosen.minimisers, chosen.k
+    (((1, 9), (4, 4)), (4, 4))
+    """
+    given = inputs.PerClass(priors=priors, m=m)
+    p, m = given.priors(), given.vector("m")
+    const, penalty = inputs.constant(const, zero_allowed=True), inputs.penalty(penalty)
+    return _choice(_table(losses, given.classes), m, p, const, penalty)
+
+
+def select_two_category(
+    structure: Structure, sample: SampleLike, *, const: Number = 1, penalty: PenaltyLike = "paper"
+) -> TwoCategorySelection:
+    """ĉ* of equation (1) (§2), where m and k are scalars and the loss is the share of errors.
+
+    C_k is class 1's B_k: a boolean classifier is 1 where it predicts class 1.
+
+    >>> from xsrm_ref import Thresholds
+    >>> select_two_category(Thresholds(), [[1, 2, 5], [3, 4]], const=0.1).k
+    2
+    """
+    sample = checked_sample(structure, sample)
+    const, penalty = inputs.constant(const), inputs.penalty(penalty)
+    if len(sample) != 2:
+        raise ValueError(f"sample must have two classes for equation (1), not {len(sample)}")
+    m, fits = sum(sample.m), structure.search_two_category(sample, const, penalty)
+    if not fits:
+        raise ValueError("there is no k to choose: class 1 has no level")
+    minimisers = srm.equation_1({k: loss for k, (loss, _) in fits.items()}, m, const, penalty)
+    k = minimisers[0]
+    loss, classifier = fits[k]
+    penalised_loss = penalty(m, k) * const + loss
+    return TwoCategorySelection(classifier, loss, sample.classes, k, penalised_loss, minimisers)
+
+
+def erm_by_enumeration(
+    structure: Structure, sample: SampleLike, priors: Priors, k: Counts
+) -> Fit | None:
+    """`erm` by its definition: try every member of G_k."""
+    sample = checked_sample(structure, sample)
+    p, k = inputs.priors(priors, sample.classes), structure.check_k(k, sample.classes)
+    fitted = _enumerated(Listing(structure, sample), p, k)
+    return Fit(fitted[1], fitted[0], sample.classes) if fitted else None
+
+
+def select_by_enumeration(
+    structure: Structure,
+    sample: SampleLike,
+    priors: Priors,
+    *,
+    const: Number = 1,
+    penalty: PenaltyLike = "paper",
+) -> Selection:
+    """`select` by its definition: try every member of every G_k."""
+    sample = checked_sample(structure, sample, least=2)
+    p = inputs.priors(priors, sample.classes)
+    const, penalty = inputs.constant(const), inputs.penalty(penalty)
+    listing = Listing(structure, sample)
+    fits = {k: _enumerated(listing, p, k) for k in product(*listing.levels())}
+    candidates = {k: fitted for k, fitted in fits.items() if fitted}
+    return selection(candidates, sample.m, p, const, penalty, sample.classes)
+
+
+def selection(
+    candidates: Mapping[Vector, Fitted],
+    m: Vector,
+    priors: tuple[Fraction, ...],
+    const: Fraction,
+    penalty: Penalty,
+    classes: Labels,
+) -> Selection:
+    """Step (3) on empirical minimisers that include those of F̂."""
+    choice = _choice({k: loss for k, (loss, _) in candidates.items()}, m, priors, const, penalty)
+    return Selection(**vars(choice), classifier=candidates[choice.k][1], classes=classes)
+
+
+def _choice(
+    losses: Mapping[Vector, Fraction],
+    m: Vector,
+    priors: tuple[Fraction, ...],
+    const: Fraction,
+    penalty: Penalty,
+) -> Choice:
+    if not losses:
+        raise ValueError("there is no k to choose: every G_k is empty")
+    F_hat = srm.F_hat(losses, m, priors, const, penalty)
+    admissible = srm.equation_3(F_hat)
+    k = admissible[0]
+    return Choice(k, losses[k], F_hat, admissible, m, priors, const, penalty)
+
+
+def _enumerated(listing: Listing, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None:
+    for c in srm.erm(listing.G(k), listing.zeta, priors):
+        return empirical_loss(c, listing.zeta, priors), listing.classifier(c)
+    return None
+
+
+def _table(losses: Any, classes: Labels) -> dict[Vector, Fraction]:
+    rows: Sequence[Any] = (
+        list(losses.items()) if hasattr(losses, "items") else inputs.items(losses, "losses")
+    )
+    table: dict[Vector, Fraction | None] = {}
+    for row in rows:
+        if len(pair := inputs.items(row, "each row of losses")) != 2:
+            raise ValueError(f"each row of losses must be a pair (k, loss), not {row!r}")
+        k = inputs.vector(pair[0], "losses: k", classes)
+        if k in table:
+            raise ValueError(f"losses has k = {k} twice")
+        loss = table[k] = None if pair[1] is None else inputs.rational(pair[1], f"losses[{k}]")
+        if loss is not None and not 0 <= loss <= 1:
+            raise ValueError(f"losses[{k}] must lie between 0 and 1, not {pair[1]!r}")
+    return {k: loss for k, loss in table.items() if loss is not None}

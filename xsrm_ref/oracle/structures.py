@@ -1,0 +1,39 @@
+"""§2-3: boolean classifiers, each given as a set of points or as a function."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from xsrm_ref import inputs, limits
+from xsrm_ref.paper import structures
+from xsrm_ref.paper.loss import Classifier
+from xsrm_ref.solvers.finite.shattering import largest_shattered
+from xsrm_ref.structures.domain import Domain, HypothesisLike
+
+
+def components(classifier: Classifier, classes: int) -> tuple[Callable[[Any], bool], ...]:
+    """The component classifiers c₀ … c_{M-1} of §3: cᵢ(x) is true when c(x) = i."""
+    if (classes := inputs.whole(classes, "classes")) > limits.CLASSES:
+        raise limits.refusal("CLASSES", f"classes is {classes:,}", "merge some")
+    c = inputs.checked_classifier(classifier, range(classes))
+    return tuple(structures.component(c, i) for i in range(classes))
+
+
+def is_well_defined(parts: Iterable[HypothesisLike], domain: Iterable[Any]) -> bool:
+    """Whether at each point of the domain exactly one of the boolean classifiers is 1 (§3).
+
+    >>> is_well_defined([{1}, {2, 3}], [1, 2, 3]), is_well_defined([{1, 2}, {2, 3}], [1, 2, 3])
+    (True, False)
+    """
+    places = Domain(domain)
+    sets = [places.subset(places.mask(part, f"parts[{i}]")) for i, part in enumerate(parts)]
+    return structures.is_well_defined(sets, frozenset(places.points))
+
+
+def vc_dimension(hypotheses: Iterable[HypothesisLike], domain: Iterable[Any]) -> int:
+    """The size of a largest subset of the domain on which the class takes every pattern (§2).
+
+    >>> vc_dimension([set(), {3}, {2, 3}, {1, 2, 3}], [1, 2, 3])
+    1
+    """
+    places = Domain(domain)
+    return largest_shattered(places.masks(hypotheses, "hypotheses"), len(places.points))

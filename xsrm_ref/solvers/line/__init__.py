@@ -1,0 +1,1 @@
+"""ERM and step (3) on the line."""

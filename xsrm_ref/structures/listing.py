@@ -1,0 +1,115 @@
+"""A structure as the definitions take it: each B_k listed as sets of points of a finite domain."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+from xsrm_ref import inputs, limits
+from xsrm_ref.inputs import Sample
+from xsrm_ref.paper import srm, structures
+from xsrm_ref.paper.loss import Classifier, Vector
+from xsrm_ref.paper.structures import Points, VectorClassifier
+from xsrm_ref.structures.domain import Domain, FiniteClassifier
+
+if TYPE_CHECKING:
+    from xsrm_ref.structures.base import Structure
+
+
+def checked_levels(structure: "Structure", i: int) -> Iterator[int]:
+    """Class i's levels, which must rise."""
+    last = 0
+    for level in structure.levels(i):
+        last = inputs.whole(level, f"the next of structure.levels({i})", least=last + 1)
+        yield last
+
+
+class Listing:
+    """Lists a structure that has `domain` and `hypotheses(i, k_i)`. `zeta` is the sample there.
+
+    A structure on a larger space names its parts by the points of `domain`. It then also has
+    `part(x)`, the point that stands for x, and `classifier(labels)`, which takes a class for each
+    part. If it has infinitely many parts, `restricted_to(sample)` gives a finite structure that
+    labels that sample in the same ways.
+    """
+
+    def __init__(self, structure: Any, sample: Sample | None = None, instead: str = "") -> None:
+        if sample is not None and hasattr(structure, "restricted_to"):
+            structure = structure.restricted_to(sample)
+        for name in ("hypotheses", "domain"):
+            if getattr(structure, name, None) is None:
+                raise TypeError(
+                    f"{structure!r} lacks {name}: this needs the attribute domain and the method "
+                    "hypotheses(i, k_i)" + (instead and f", or else the method {instead}")
+                )
+        self._structure, self._domain = structure, Domain(structure.domain)
+        self._points = frozenset(self._domain.points)
+        self.B = cache(self._listed)
+        self.zeta = [[self._part(x) for x in own] for own in sample or ()]
+
+    def G(self, k: Vector) -> Iterator[VectorClassifier]:
+        """G_k, unless it has too many candidates."""
+        self._work(k)
+        return structures.G([self.B(i, k_i) for i, k_i in enumerate(k)], self._points)
+
+    def levels(self) -> list[list[int]]:
+        """The levels of each class that add a hypothesis, unless all their G_k are too much."""
+        levels = [self._levels(i) for i in range(len(self.zeta))]
+        vectors = math.prod(map(len, levels))
+        if vectors and (
+            vectors > limits.ERM_CALLS
+            or vectors * self._work([own[-1] for own in levels]) > limits.STEPS
+        ):
+            name = "ERM_CALLS" if vectors > limits.ERM_CALLS else "STEPS"
+            raise limits.refusal(name, "enumerating every G_k takes more", "use select")
+        return levels
+
+    def classifier(self, c: VectorClassifier) -> Classifier:
+        """The structure's own form of a classifier."""
+        labels = tuple(map(c, self._domain.points))
+        if hasattr(self._structure, "part"):
+            own: Classifier = self._structure.classifier(labels)
+            return own
+        return FiniteClassifier(labels, self._domain)
+
+    def erm_component(self, sample: Sample, k: int) -> Classifier:
+        """ĉ_k of §2, where C_k is class 1's B_k."""
+        C_k = [VectorClassifier((self._points - b, b)) for b in self.B(1, k)]
+        return self.classifier(srm.erm(C_k, self.zeta, srm.shares(sample.m))[0])
+
+    def _part(self, x: Any) -> Any:
+        x = self._structure.part(x) if hasattr(self._structure, "part") else x
+        return self._domain.points[self._domain.place(x, "sample")]
+
+    def _listed(self, i: int, k_i: int) -> dict[Points, None]:
+        """B_k, as a set that keeps its order."""
+        masks = self._domain.masks(self._structure.hypotheses(i, k_i), f"hypotheses({i}, {k_i})")
+        return dict.fromkeys(map(self._domain.subset, masks))
+
+    def _levels(self, i: int) -> list[int]:
+        """A level above one that holds every set has the same losses and a greater penalty."""
+        levels = checked_levels(self._structure, i)
+        if (last := self._structure.last_level(i)) is not None:
+            return list(takewhile(lambda level: level <= last, levels))
+        budget = limits.Budget("ENUMERATION", "the levels hold more hypotheses", "let them end")
+        needed = []
+        for level in levels:
+            needed.append(level)
+            budget.spend(len(self.B(i, level)) * len(self._points))
+            if len(self.B(i, level)) == 1 << len(self._points):
+                break
+        return needed
+
+    def _work(self, k: Sequence[int]) -> int:
+        """At most this many hypotheses are tried in listing G_k. It refuses too many."""
+        work, choices = 1, 1
+        for i, k_i in enumerate(k[:-1]):
+            work += choices * len(self.B(i, k_i))
+            # Each point lies in one of the i + 1 components so far, or in none.
+            choices = min(choices * len(self.B(i, k_i)), (i + 2) ** len(self._points))
+        if work > limits.ENUMERATION:
+            raise limits.refusal(
+                "ENUMERATION", "G_k has more candidates", "use a smaller k or domain"
+            )
+        return work

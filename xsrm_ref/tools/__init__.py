@@ -1,1 +1,0 @@
-"""What is built on the paper's modules: budgets, experiments and files."""
