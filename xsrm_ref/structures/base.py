@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import takewhile
 from typing import Any
 
-from xsrm_ref import inputs
+from xsrm_ref import inputs, limits
 from xsrm_ref.inputs import Counts, Labels, Sample, SampleLike
 from xsrm_ref.paper.loss import Classifier, Vector, Zeta
 from xsrm_ref.paper.penalty import Penalty
@@ -72,7 +72,14 @@ class Structure(ABC):
 
     def is_level(self, i: int, k_i: int) -> bool:
         """Whether class i has a class B_k of this index."""
-        return k_i in takewhile(lambda level: level <= k_i, checked_levels(self, i))
+        budget = limits.Budget(
+            "ERM_CALLS", f"k = {k_i:,} lies above more levels", "use a smaller k"
+        )
+        for level in checked_levels(self, i):
+            if level >= k_i:
+                return level == k_i
+            budget.spend(1)
+        return False
 
     def last_level(self, i: int) -> int | None:
         """A level past which class i gains no hypothesis, if one is known without a search."""
