@@ -1,7 +1,47 @@
-"""Tables and numbers for a terminal. All that the commands themselves write is ASCII."""
+"""Results for a terminal or a notebook. All that the commands themselves write is ASCII."""
 
+import html
 from collections.abc import Hashable, Iterable, Sequence
+from decimal import ROUND_HALF_EVEN, Context
 from fractions import Fraction
+
+Block = str | Sequence[Sequence[str]]
+"""A line of text, which may be blank, or the rows of a table with its heading first."""
+
+_SHORT = 10**6  # A fraction with larger terms is harder to read than its decimal.
+
+
+class Shown:
+    """A result that `print` shows as text, and a notebook as HTML. Its `repr` stays its own."""
+
+    def _blocks(self) -> Iterable[Block]:
+        """What to show, as plain text. Users' labels have passed through `printable`."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return text(self._blocks())
+
+    def _repr_html_(self) -> str:
+        parts = "\n".join(_html(block) for block in self._blocks() if block)
+        # These classes keep a notebook from reading a label such as "$5 to $9" as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">\n{parts}\n</div>'
+
+
+def text(blocks: Iterable[Block]) -> str:
+    """The blocks, one under another."""
+    return "\n".join(block if isinstance(block, str) else table(block) for block in blocks)
+
+
+def short(value: Fraction) -> str:
+    """The fraction if it is short, and otherwise its first digits.
+
+    >>> short(Fraction(1, 4)), short(Fraction(10**20 + 1, 3 * 10**20))
+    ('1/4', '0.333333')
+    """
+    if max(abs(value.numerator), value.denominator) < _SHORT:
+        return str(value)
+    digits = Context(prec=6, rounding=ROUND_HALF_EVEN, traps=[])
+    return f"{digits.divide(value.numerator, value.denominator):g}"
 
 
 def printable(value: object) -> str:
@@ -37,3 +77,16 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     """The rows, with each column as wide as its longest cell."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(row(cells, widths) for cells in rows)
+
+
+def _html(block: Block) -> str:
+    if isinstance(block, str):
+        return f'<p style="white-space: pre-wrap">{html.escape(block)}</p>'
+    heading, *rows = block
+    body = "\n".join(_html_row("td", cells) for cells in rows)
+    return f"<table><thead>{_html_row('th', heading)}</thead><tbody>\n{body}\n</tbody></table>"
+
+
+def _html_row(tag: str, cells: Sequence[str]) -> str:
+    tagged = (f'<{tag} style="text-align: left">{html.escape(cell)}</{tag}>' for cell in cells)
+    return f"<tr>{''.join(tagged)}</tr>"
