@@ -1,7 +1,12 @@
 """The notation of docs/errata.md, on top of the reference that shares no code with the package."""
 
+from fractions import Fraction
+
 from tests.core import reference
 from tests.core.reference import mp, real
+
+# The published constants. machine/test_constants.py proves them, and fails if one is changed.
+WITH_DELTA, FOR_ALL_K, SLACK_AT_2 = Fraction("2.39"), Fraction("3.28"), Fraction("1.03")
 
 f = reference.eps
 penalty = reference.penalty
@@ -32,3 +37,9 @@ def argmin(values):
 
 def distance(u, v):
     return sum(abs(x - y) for x, y in zip(u, v, strict=True))
+
+
+def ratio_bound(k_star, priors, initial):
+    """R of Proposition 5, rounded up to nine decimals."""
+    R = sum(weights(k_star, priors)) / real(min(priors))
+    return Fraction(int(mp.ceil(R * 10**9)), 10**9) * (SLACK_AT_2 if initial == 2 else 1)

@@ -37,7 +37,7 @@ def unions_of_cells(cells):
 
 
 TWO_CELLS = unit_cells([0, 1], HALF)
-"""With thresholds, k̂ = k* = (2, 1) on every sample: (1, 1) saves under 1/8 and loses 1/2."""
+"""With thresholds, k̂ = k* = (2, 1) on every sample: (1, 1) saves under 0.13 and loses 1/2."""
 
 MINOR_RUN = xr.Problem(
     [xr.PiecewiseUniform([(0, 1), (2, 3)], odds(3, 1)), xr.PiecewiseUniform([(1, 2)])], HALF

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import xsrm_ref as xr
 from tests.core.reference import TIE, choices, mp, real
 from tests.paper import formulas
-from tests.paper.formulas import f
+from tests.paper.formulas import FOR_ALL_K, f
 from tests.paper.problems import HALF, TWO_CELLS, first_steps, odds, unit_cells
 
 
@@ -59,23 +59,24 @@ def test_equation_1_minimises_the_penalised_share_of_errors(cells, const):
     assert chosen.minimisers == formulas.argmin(values)
 
 
-def test_equation_2_bounds_the_excess_loss_and_a_far_smaller_constant_does_not():
+def test_equation_2_bounds_the_excess_loss_of_srm_and_not_that_of_a_bad_learner():
     """Class 1 has a quarter of its mass among class 0, so L* = 1/8, which the cut at 1 attains.
 
-    The first claim raises a false alarm with probability below 1e-5, by Proposition 1(b). The
-    second does so only if five independent cuts all fall within 2e-7 of 1: below 1e-10.
+    A false alarm has probability below 1e-9, by Proposition 1(b).
     """
     noisy = xr.PiecewiseUniform([(0, 1), (1, 2)], odds(1, 3))
-    problem, m, c = xr.Problem([xr.PiecewiseUniform([(0, 1)]), noisy], HALF), 1200, Fraction("5.55")
-    excesses = []
-    for seed in range(5):
-        ones = Random(seed).getrandbits(m).bit_count()
-        chosen = xr.select_two_category(
-            xr.Thresholds(), problem.sample((m - ones, ones), seed), const=c
-        )
-        excesses.append(problem.true_loss(chosen.classifier) - Fraction(1, 8))
-    assert max(excesses) <= xr.class_epsilon(m, 1, const=2 * c) < Fraction(7, 8)
-    assert max(excesses) > xr.class_epsilon(m, 1, const=1e-6)
+    problem, m = xr.Problem([xr.PiecewiseUniform([(0, 1)]), noisy], HALF), 40_000
+    ones = Random(0).getrandbits(m).bit_count()
+    sample = problem.sample((m - ones, ones))
+    bound = Fraction(1, 8) + xr.class_epsilon(m, 1, const=2 * FOR_ALL_K)
+
+    def learn(structure):
+        return xr.select_two_category(structure, sample, const=FOR_ALL_K).classifier
+
+    assert problem.true_loss(learn(xr.Thresholds())) <= bound
+    inverted, constant = xr.LineClassifier([1], [1, 0]), xr.LineClassifier([], [0])
+    for bad in (inverted, constant, learn(xr.Thresholds([0.7, 1.3]))):
+        assert problem.true_loss(bad) > bound
 
 
 @pytest.mark.parametrize("step", [1, 4])

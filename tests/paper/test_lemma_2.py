@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 from functools import cache
-from itertools import product
-from math import ceil, comb, log2
+from itertools import count, product
+from math import comb, log2
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -20,6 +21,7 @@ from tests.paper.problems import (
     MINOR_RUN_K,
     odds,
     priors_for,
+    subsets,
     unions_of_cells,
     unit_cells,
 )
@@ -98,14 +100,66 @@ def test_k_hat_can_alternate_for_ever_along_a_generated_sequence():
     assert chosen == [((2, 1),), ((1, 2),)] * 100
 
 
-def test_with_unbalanced_sizes_k_hat_misses_even_a_least_element():
-    """(1, r) gives up cell r, and that cell holds no example except with probability 1/t²."""
-    assert xr.check_generating([(t, t * t) for t in range(1, 50)], lambda N: N, 1)
-    for t in (10**3, 10**6, 10**12):
-        r = ceil(4 * log2(t))
-        losses = {(2, 1): 0, (1, r): 0}
-        assert xr.select_from_losses(losses, (t, t * t), HALF).k == (1, r)
-        assert xr.select_from_losses(losses, (t, 5 * t), HALF).k == (2, 1)
+class OneStrayCell(xr.Structure):
+    """Class 0 is cell 0 and one other cell r ≤ k₁. At k₀ = 2 it may be cell 0 alone."""
+
+    def levels(self, i):
+        return count(1) if i else (1, 2)
+
+    @staticmethod
+    def members(k):
+        strays = range(0 if k[0] == 2 else 1, k[1] + 1)
+        return {r: lambda x, r=r: int(int(x) not in (0, r)) for r in strays}
+
+    def erm(self, sample, priors, k):
+        members = self.members(k)
+        return members[min(members, key=sample[1].count)]
+
+
+def test_with_unbalanced_sizes_k_hat_misses_even_a_least_element_and_keeps_growing():
+    assert xr.check_generating([(n, n * n) for n in range(1, 50)], lambda N: N, 1)
+    random = Random(0)
+    stream = [1 + int(-log2(1 - random.random())) for _ in range(150**2)]  # Cell r has mass 2^-r.
+
+    def k_hat(m):
+        return xr.select(OneStrayCell(), [[0] * m[0], stream[: m[1]]], HALF).k
+
+    early, late = k_hat((50, 50**2)), k_hat((150, 150**2))
+    assert early[0] == late[0] == 1 < early[1] < late[1]
+    assert k_hat((50, 250)) == k_hat((150, 750)) == (2, 1)
+
+
+# Each counterexample is padded to the dimension k with the subsets of k fixed points of cell 0.
+SPARE, CELLS = [0.2, 0.4, 0.6, 0.8], range(5)
+DOMAIN = [*CELLS, *SPARE]
+
+
+def padded(unions, k):
+    return [{x for x in DOMAIN if int(x) in cells} for cells in unions] + subsets(SPARE[:k], k)
+
+
+def labellings(classifiers):
+    return {tuple(map(c, DOMAIN)) for c in classifiers}
+
+
+def test_the_stray_cell_is_a_structure_of_the_paper_with_one_chain_for_each_class():
+    with_stray = [{0, r} for r in CELLS[1:]]
+    chains = [
+        [padded(with_stray, 1), padded([*with_stray, {0}], 2)],
+        [padded([set(CELLS) - {0, r} for r in range(k + 1)], k) for k in (1, 2, 3, 4)],
+    ]
+    structure = xr.FiniteStructure(DOMAIN, per_class=chains)
+    assert (tuple(structure.levels(0)), tuple(structure.levels(1))) == ((1, 2), (1, 2, 3, 4))
+    for k in product((1, 2), (1, 2, 3, 4)):
+        assert labellings(structure.classifiers(k)) == labellings(OneStrayCell.members(k).values())
+
+
+def test_padding_gives_unions_of_cells_the_dimension_k_and_changes_no_g_k():
+    structure = xr.FiniteStructure(DOMAIN, [padded(subsets(CELLS, k), k) for k in (1, 2, 3, 4)])
+    assert tuple(structure.levels(0)) == (1, 2, 3, 4)
+    for k in product((1, 2, 3, 4), repeat=2):
+        by_cell = [lambda x, c=c: c(int(x)) for c in unions_of_cells(5).classifiers(k)]
+        assert labellings(structure.classifiers(k)) == labellings(by_cell)
 
 
 def test_k_hat_ends_up_minimising_the_penalty_over_f_star():

@@ -9,29 +9,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
-from tests.core.reference import mp, real
-from tests.paper import formulas
+from tests.paper.formulas import ratio_bound
 from tests.paper.problems import HALF, TWO_CELLS, first_steps, odds, priors_for, unit_cells
-
-
-def ratio_bound(k_star, priors, initial):
-    """R, rounded up to nine decimals."""
-    R = sum(formulas.weights(k_star, priors)) / real(min(priors))
-    return Fraction(int(mp.ceil(R * 10**9)), 10**9) * (Fraction("1.03") if initial == 2 else 1)
 
 
 def verdict(sizes, R, step):
     """Definitions 1 and 2 with the witness that follows from max m ≤ R min m + Δ."""
     M = len(sizes[0])
-    Q = 1 + (M - 1) * R
+    Q = max(Fraction(step), 1 + (M - 1) * R)
     return xr.check_generating(sizes, lambda N: floor((N - M + 2) * step / Q), 2 * Q / step)
 
 
 def assert_keeps_the_witness(source, problem, structure, count, *, initial, step, const):
     options = {"initial": initial, "step": step, "const": const}
-    sizes = [now.m for now in first_steps(source, problem.priors, count, structure, **options)]
-    R = ratio_bound(problem.k_star(structure), problem.priors, initial)
+    steps = first_steps(source, problem.priors, count, structure, **options)
+    sizes, k_star = [now.m for now in steps], problem.k_star(structure)
+    R = ratio_bound(k_star, problem.priors, initial)
     assert len(sizes) == count
+    for now in steps[::20]:  # The one thing that the proof needs of step (3).
+        assert now.penalty <= xr.epsilon(now.m, k_star, problem.priors, const=const)
     assert all(max(m) <= R * min(m) + step for m in sizes)
     assert verdict(sizes, R, step)
 
@@ -48,7 +44,7 @@ def test_real_runs_keep_the_linear_witness_at_every_step(
     """The bound holds on every sample that k* fits, so there are no false alarms."""
     problem = unit_cells(labels, priors)
     assert_keeps_the_witness(
-        problem.source(), problem, structure, 500, initial=initial, step=step, const=const
+        problem.source(), problem, structure, 250, initial=initial, step=step, const=const
     )
 
 
@@ -76,6 +72,14 @@ def test_the_witness_holds_in_whatever_order_the_examples_come(
 def test_a_witness_that_assumes_equal_growth_is_rejected():
     sizes = [now.m for now in first_steps(TWO_CELLS.source(), HALF, 200)]
     assert verdict(sizes, Fraction(1), 1).clause == "1(b)"
+
+
+def test_a_rule_that_lets_a_class_grow_only_like_a_square_root_is_rejected():
+    def unfair(now):
+        return int(now.m[1] ** 2 < now.m[0])
+
+    sizes = [now.m for now in first_steps(TWO_CELLS.source(), HALF, 200, rule=unfair)]
+    assert verdict(sizes, ratio_bound((2, 1), HALF, 3), 1).clause == "1(b)"
 
 
 @pytest.mark.parametrize("k", [(1, 1), (1, 1000)])

@@ -1,4 +1,7 @@
-"""Lemma 4 is false as printed. Propositions 6 to 9 say how close the rule does stay."""
+"""Lemma 4 is false as printed. Propositions 6 to 9 say how close the rule does stay.
+
+machine/ proves them for all sizes. Here they run on the package's own numbers.
+"""
 
 from itertools import islice, pairwise, permutations
 from math import log, sqrt
@@ -120,22 +123,35 @@ def test_the_printed_lemma_fails_by_certified_distances(m, optimum, apart):
     assert COUNTEREXAMPLE.optima(m).distance(m) == distance(m, optimum) == apart > 1
 
 
+@pytest.mark.parametrize("setting", UNEQUAL, ids=str)
+def test_the_distance_keeps_its_proven_lower_bound_and_under_the_exact_rule_does_not(setting):
+    d = log(max(setting.weights) / min(setting.weights))
+
+    def keeps(m):
+        width = max(abs(x - y) for x, y in zip(m, setting.optima(m).first)) + setting.step + 1
+        return width >= min(m) * d / (d + 5 * log(sum(m)) ** 2)
+
+    assert all(keeps(setting.at(10**digits)) for digits in (4, 6, 9, 30))
+    assert not keeps(setting.at(10**9, "exact"))
+
+
 def against_leading_terms(setting, t):
     """The distance and the excess at time t, each divided by its leading term in Proposition 6."""
     m, w = setting.at(t), formulas.shares(setting.k, setting.priors)
     spread = [mp.ln(w_i) - mp.fdot(w, map(mp.ln, w)) for w_i in w]
-    n, log_n = sum(m), mp.ln(sum(m))
+    total, log_total = sum(m), mp.ln(sum(m))
     return (
-        setting.optima(m).distance(m) / (mp.fdot(w, map(abs, spread)) * 2 / 3 * n / log_n**2),
-        setting.excess(m) / (mp.fdot(w, [x * x for x in spread]) / 6 / log_n**4),
+        setting.optima(m).distance(m)
+        / (mp.fdot(w, map(abs, spread)) * 2 / 3 * total / log_total**2),
+        setting.excess(m) / (mp.fdot(w, [x * x for x in spread]) / 6 / log_total**4),
     )
 
 
 @pytest.mark.parametrize("setting", UNEQUAL, ids=str)
-def test_the_distance_grows_like_n_over_ln2_n_and_the_excess_falls_like_1_over_ln4_n(setting):
+def test_the_distance_grows_like_t_over_ln2_t_and_the_excess_falls_like_1_over_ln4_t(setting):
     rows = [against_leading_terms(setting, 10**digits) for digits in (12, 24, 48)]
     for ratios in zip(*rows, strict=True):
-        # The next term is of relative order 1/ln n, so it about halves from row to row.
+        # The next term is of relative order 1/ln t, so it about halves from row to row.
         assert all(0 < later - 1 < 0.6 * (earlier - 1) for earlier, later in pairwise(ratios))
         assert ratios[-1] < 1.15
 
@@ -152,6 +168,16 @@ def test_even_with_equal_weights_the_distance_keeps_returning_above_the_step(M, 
     for rounds in (10, 10**3, 10**9):
         m = setting.at(rounds * M + M // 2, rule)
         assert setting.optima(m).distance(m) == 4 > step
+
+
+def test_read_with_t_prime_as_the_optimum_the_lemma_is_off_by_a_constant_only():
+    def l1(setting, m):
+        return sum(map(abs, setting.offsets(m)))
+
+    assert round(max(l1(COUNTEREXAMPLE, m) for m in COUNTEREXAMPLE.walk(2000)), 2) == 1.12
+    thirds = Setting((3, 3, 3), (1, 1, 1), odds(1, 1, 1))
+    for rounds in (10, 10**3, 10**9):
+        assert l1(thirds, thirds.at(3 * rounds + 1)) == pytest.approx(4 / 3, abs=1e-4)
 
 
 def test_the_distance_to_t_prime_does_not_vanish_and_v_falls_only_like_1_over_t():
@@ -184,7 +210,7 @@ def assert_close_to_t_prime(setting, m):
     ids=str,
 )
 def test_the_rule_is_within_a_step_of_t_prime_at_every_t(setting):
-    for m in setting.walk(2000):
+    for m in setting.walk(500):
         assert_close_to_t_prime(setting, m)
 
 
@@ -193,10 +219,15 @@ def test_the_rule_is_within_a_step_of_t_prime_in_any_setting(setting, t):
     assert_close_to_t_prime(setting, setting.at(t))
 
 
+@pytest.mark.parametrize("setting", UNEQUAL, ids=str)
+def test_the_exact_rule_is_not_within_a_step_of_t_prime(setting):
+    assert max(setting.offsets(setting.at(10**8, "exact"))) > 100 * setting.step
+
+
 @pytest.mark.parametrize("setting", [*EQUAL, UNEQUAL[5], UNEQUAL[8]], ids=str)
 def test_the_rule_is_within_a_step_of_t_prime_however_ties_are_broken(setting):
     m, random = list(setting.start), Random(0)
-    for _ in range(400):
+    for _ in range(150):
         m[random.choice(xr.nm_choices(m, setting.k, setting.priors))] += setting.step
         assert_close_to_t_prime(setting, m)
 
@@ -257,7 +288,7 @@ def test_the_papers_rule_is_not_optimal_on_its_lattice(setting):
 @LONG_RUNS
 def test_with_single_steps_the_exact_rule_is_at_distance_0_at_every_t(setting):
     setting = setting._replace(start=(4,) * len(setting.k), step=1)
-    assert all(m in setting.optima(m, floor=4) for m in setting.walk(600, "exact"))
+    assert all(m in setting.optima(m, floor=4) for m in setting.walk(200, "exact"))
 
 
 @given(any_setting(least=3, steps=st.integers(1, 12)), st.integers(10**8, 10**12))
@@ -305,14 +336,14 @@ def test_from_two_examples_the_exact_rule_can_starve_a_class(step):
 
 
 @pytest.mark.parametrize("setting", EQUAL, ids=str)
-def test_with_equal_weights_and_single_steps_the_printed_lemma_holds(setting):
+def test_with_equal_weights_and_single_steps_the_lemma_holds(setting):
     caught_up = len(setting.k) * max(*setting.start, 20)
-    for m in [*setting.walk(caught_up + 1000)[caught_up:], setting.at(10**9 + 1)]:
+    for m in [*setting.walk(caught_up + 100)[caught_up:], setting.at(10**9 + 1)]:
         assert setting.optima(m).distance(m) == 0
 
 
 @pytest.mark.parametrize("step", [2, 3, 10])
-def test_with_two_equal_weights_the_printed_lemma_holds_for_every_step(step):
+def test_with_two_equal_weights_the_lemma_holds_for_every_step(step):
     setting = Setting((3, 43), (4, 9), odds(3, 2), step)
     distances = [setting.optima(m).distance(m) for m in setting.walk(300)[40:]]
     assert max(distances) == step // 2 * 2

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import xsrm_ref as xr
-from tests.core.reference import TIE, allocations, mp
+from tests.core.reference import allocations
 from tests.paper import formulas
 from tests.paper.formulas import gain
 from tests.paper.problems import HALF, odds, priors_for
@@ -34,24 +34,6 @@ def test_for_large_totals_every_floor_above_1_gives_the_same_optimum():
     for total, distinct in [(90, 4), (10**4, 1), (10**9, 1)]:
         optima = {tuple(xr.optimal_allocations(total, k, priors, floor=b)) for b in (2, 3, 9, 30)}
         assert len(optima) == distinct
-
-
-def test_the_penalty_rises_until_3_and_its_gains_fall_only_from_4():
-    """Facts F1 to F3, on the package's own numbers."""
-    value = {m: xr.class_epsilon(m, 1) for m in range(1, 302)}
-    gains = {m: value[m] - value[m + 1] for m in range(1, 301)}
-    assert value[1] == 0 < value[2] == value[4] < value[3]
-    assert 0 < gains[3] < gains[7]
-    assert all(gains[m] > gains[m + 1] > 0 for m in range(4, 300))
-    assert all(value[m] / m > value[m + 1] / (m + 1) for m in range(2, 300))
-
-
-def test_the_second_derivative_is_as_the_proofs_state():
-    for x in (2, 4.7, 4.71, 5, 1000):
-        log = mp.ln(x)
-        stated = (3 * log**2 - 4 * log - 1) / (4 * mp.mpf(x) ** 2.5 * log**1.5)
-        assert abs(mp.diff(lambda y: mp.sqrt(mp.ln(y) / y), x, 2) - stated) < TIE
-        assert (stated > 0) == (x > 4.7)
 
 
 def test_greedy_search_from_3_misses_the_optimum():

@@ -76,9 +76,11 @@ def test_on_two_cells_uniform_querying_has_a_larger_bound_and_yet_a_smaller_mean
     assert expected_loss([0, 1], HALF, ours) > expected_loss([0, 1], HALF, uniform)
 
 
-@pytest.mark.parametrize(("priors", "uniform_wins"), [(UNIFORM, False), (odds(8, 1, 1), True)])
+@pytest.mark.parametrize(
+    ("priors", "published"), [(UNIFORM, [0.00238, 0.00266]), (odds(8, 1, 1), [0.00127, 0.00094])]
+)
 def test_on_nine_cells_the_smaller_bound_has_the_smaller_loss_for_some_priors_only(
-    priors, uniform_wins
+    priors, published
 ):
     """Each derived mean is checked against 200 draws, to five standard errors.
 
@@ -88,7 +90,7 @@ def test_on_nine_cells_the_smaller_bound_has_the_smaller_loss_for_some_priors_on
     ours, uniform = xr.nm_state((3, 3, 3), NINE_CELLS_K, priors, 1491), (500, 500, 500)
     assert xr.epsilon(ours, NINE_CELLS_K, priors) < xr.epsilon(uniform, NINE_CELLS_K, priors)
     means = [expected_loss(NINE_CELLS, priors, m) for m in (ours, uniform)]
-    assert (means[1] < means[0]) == uniform_wins
+    assert [round(mean, 5) for mean in means] == published
     for m, mean in zip((ours, uniform), means, strict=True):
         samples = (problem.sample(m, seed) for seed in range(200))
         fits = (xr.erm(xr.Thresholds(), sample, priors, NINE_CELLS_K) for sample in samples)

@@ -4,6 +4,7 @@ import pytest
 
 import xsrm_ref as xr
 from tests.paper import formulas
+from tests.paper.formulas import FOR_ALL_K
 from tests.paper.problems import HALF, MINOR_RUN, MINOR_RUN_K, TWO_CELLS, first_steps, settled_steps
 
 RUNS = [(0, 1, "paper"), (1, 1, "paper"), (0, 1, "exact")]
@@ -13,22 +14,22 @@ def optima(now):
     return xr.optimal_allocations(sum(now.m), MINOR_RUN_K, HALF)
 
 
-@pytest.mark.parametrize("run", RUNS, ids=str)
-def test_the_true_loss_stays_below_the_bound_and_a_far_smaller_constant_is_rejected(run):
-    """Proposition 1(b), summed over sizes from 800 on, puts the false-alarm rate below 0.003.
+def keeps_the_bound(problem, k_star, structure, initial, **options):
+    """Whether each of a few steps from a large start does. Only there is the bound small."""
+    steps = first_steps(problem.source(), problem.priors, 4, structure, initial=initial, **options)
+    return all(
+        problem.true_loss(now.classifier)
+        <= xr.epsilon(now.m, k_star, problem.priors, const=FOR_ALL_K)
+        for now in steps
+    )
 
-    The smaller bound survives only if both cuts are within 2e-6 of their boundaries: below 1e-4.
-    """
-    steps = settled_steps(*run)
-    losses = [MINOR_RUN.true_loss(now.classifier) for now in steps]
 
-    def holds(const):
-        bounds = [xr.epsilon(now.m, MINOR_RUN_K, HALF, const=const) for now in steps]
-        assert max(bounds) < 1
-        return all(loss <= bound for loss, bound in zip(losses, bounds, strict=True))
-
-    assert holds(5.55)
-    assert not holds(1e-6)
+def test_the_loss_bound_holds_for_xsrm_and_not_for_a_learner_that_misses_the_minor_run():
+    """The bound is 0.115, and that run costs 1/8. A false alarm has probability below 1e-7."""
+    setting = MINOR_RUN, MINOR_RUN_K
+    assert keeps_the_bound(*setting, xr.Thresholds(), 20_000)
+    assert not keeps_the_bound(*setting, xr.Thresholds([1]), 20_000)
+    assert not keeps_the_bound(*setting, xr.Thresholds(), 20_000, const=30)
 
 
 @pytest.mark.parametrize("run", RUNS, ids=str)
@@ -52,7 +53,7 @@ def test_the_bound_reached_without_knowing_k_star_is_almost_the_least():
         assert 0 <= formulas.penalty(now.m, MINOR_RUN_K, HALF) - least < (equal - least) / 100
 
 
-def test_with_the_exact_rule_the_trajectory_claim_holds_as_printed():
+def test_with_the_exact_rule_the_run_ends_up_on_the_optimal_trajectory():
     assert all(now.m in optima(now) for now in settled_steps(*RUNS[2]))
     assert not all(now.m in optima(now) for now in settled_steps(*RUNS[0]))
 
