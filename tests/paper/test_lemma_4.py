@@ -3,6 +3,7 @@
 machine/ proves them for all sizes. Here they run on the package's own numbers.
 """
 
+from functools import partial
 from itertools import islice, pairwise, permutations
 from math import log, sqrt
 from random import Random
@@ -18,6 +19,9 @@ from tests.core.reference import TIE, mp
 from tests.paper import formulas
 from tests.paper.formulas import distance, gain
 from tests.paper.problems import HALF, odds, priors_for
+from xsrm_ref.paper.nm import steepest_descent
+from xsrm_ref.paper.penalty import PENALTIES
+from xsrm_ref.paper.trajectory import m_of_t, m_star
 
 
 class Setting(NamedTuple):
@@ -121,6 +125,14 @@ def test_the_printed_lemma_fails_by_certified_distances(m, optimum, apart):
     assert COUNTEREXAMPLE.at(total - 6) == m
     assert list(COUNTEREXAMPLE.optima(m)) == [optimum]
     assert COUNTEREXAMPLE.optima(m).distance(m) == distance(m, optimum) == apart > 1
+
+
+def test_the_printed_lemma_fails_by_the_definitions_alone():
+    start, k, priors, step = COUNTEREXAMPLE
+    epsilon = PENALTIES["paper"]
+    walk = m_of_t(start, k, priors, partial(steepest_descent, epsilon=epsilon, step=step), step)
+    assert next(islice(walk, 94, None)) == (56, 44)
+    assert m_star(100, k, priors, epsilon, floor=(3, 3)) == ((57, 43),)
 
 
 @pytest.mark.parametrize("setting", UNEQUAL, ids=str)

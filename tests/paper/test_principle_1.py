@@ -9,6 +9,8 @@ from tests.core.reference import allocations
 from tests.paper import formulas
 from tests.paper.formulas import gain
 from tests.paper.problems import HALF, odds, priors_for
+from xsrm_ref.paper.penalty import PENALTIES
+from xsrm_ref.paper.trajectory import m_star
 
 
 @pytest.mark.parametrize("floor", [1, 2, 3, 4])
@@ -18,8 +20,11 @@ from tests.paper.problems import HALF, odds, priors_for
 )
 def test_the_optimal_trajectory_is_the_whole_argmin_at_every_small_total(k, priors, floor):
     for total in range(floor * len(k), 30):
-        ours = xr.optimal_allocations(total, k, priors, floor=floor)
-        assert list(ours) == allocations(total, k, priors, [floor] * len(k))
+        floors = (floor,) * len(k)
+        expected = allocations(total, k, priors, floors)
+        assert list(xr.optimal_allocations(total, k, priors, floor=floor)) == expected
+        if total < 17:
+            assert list(m_star(total, k, priors, PENALTIES["paper"], floors)) == expected
 
 
 @given(st.integers(4, 10**9), st.tuples(*[st.integers(1, 9)] * 3), priors_for(3))

@@ -7,6 +7,7 @@ import pytest
 
 import xsrm_ref as xr
 from tests.paper.problems import odds, unions_of_cells
+from xsrm_ref.paper import structures
 
 CHAINS = pytest.mark.parametrize(
     ("structure", "levels"),
@@ -41,6 +42,7 @@ def test_b_k_shatters_some_k_points_and_no_more(structure, levels):
         assert shatters_some(hypotheses, domain, k)
         assert not shatters_some(hypotheses, domain, k + 1)
         assert xr.vc_dimension(hypotheses, domain) == k
+        assert structures.vc_dimension(hypotheses, frozenset(domain)) == k
 
 
 @pytest.mark.parametrize(
@@ -81,12 +83,13 @@ def test_g_k_is_exactly_the_well_defined_part_of_c_k(structure, levels, classes)
     domain = structure.domain
     for k in product(levels, repeat=classes):
         well_defined = set()
-        for parts in product(*[structure.hypotheses(i, k_i) for i, k_i in enumerate(k)]):
+        B = [structure.hypotheses(i, k_i) for i, k_i in enumerate(k)]
+        for parts in product(*B):
             owners = [[i for i, b in enumerate(parts) if x in b] for x in domain]
             if all(len(found) == 1 for found in owners):
                 well_defined.add(tuple(found[0] for found in owners))
-        members = [tuple(map(c, domain)) for c in structure.classifiers(k)]
-        assert sorted(members) == sorted(well_defined)
+        for G_k in (structure.classifiers(k), structures.G(B, frozenset(domain))):
+            assert sorted(tuple(map(c, domain)) for c in G_k) == sorted(well_defined)
 
 
 def test_components_are_well_defined_only_without_gap_or_overlap():
@@ -98,7 +101,10 @@ def test_components_are_well_defined_only_without_gap_or_overlap():
 def test_the_least_level_of_a_labelling_follows_from_its_runs():
     grid = [1, 2, 3, 4]
     for structure in (xr.Thresholds(grid), xr.Intervals(grid)):
-        chain = {k: set(structure.hypotheses(0, k)) for k in structure.levels_on(0, 5)}
+        chain = {
+            k: set(structure.hypotheses(0, k))
+            for k in range(structure.stride, 5 + structure.stride, structure.stride)
+        }
         for labels in product(range(3), repeat=5):
             parts = [{x for x in range(5) if labels[x] == i} for i in range(3)]
             least = tuple(min(k for k in chain if part in chain[k]) for part in parts)

@@ -37,7 +37,7 @@ def test_an_optimum_near_the_rule_has_unequal_sizes_but_nearly_equal_omitted_fac
     heavy = heavy_last, heavy_now, heavy_best = z3.Reals("ln(m0-Δ) ln(m0) ln(u0+1)")
     light = light_last, light_now, light_best = z3.Reals("ln(m1-Δ) ln(m1) ln(u1-1)")
     falls_gently = [
-        Implies(x <= y, And(0 <= score(x) - score(y), score(x) - score(y) <= 1.5 * (y - x)))
+        Implies(x <= y, And(score(x) - score(y) >= 0, score(x) - score(y) <= 1.5 * (y - x)))
         for x in heavy + light
         for y in heavy + light
     ]

@@ -47,12 +47,12 @@ def test_so_every_class_stays_within_r_times_the_smallest_and_a_step():
 
 
 N, T, later_N, later_T = z3.Reals("N T later_N later_T")
-CONSTANTS = [M >= 2, R >= 1, step >= 1, Q >= step, Q >= 1 + (M - 1) * R]
+CONSTANTS = [M >= 2, R >= 1, step >= 1, step <= Q, Q >= 1 + (M - 1) * R]
 
 
 def is_witness(T, N):
     """T = ⌊(N − M + 2) Δ / Q⌋, without using that it is an integer."""
-    return And(T * Q <= (N - M + 2) * step, (N - M + 2) * step < (T + 1) * Q)
+    return And((N - M + 2) * step >= T * Q, (N - M + 2) * step < (T + 1) * Q)
 
 
 def test_definition_1b_every_class_stays_above_the_witness():
