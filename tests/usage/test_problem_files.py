@@ -52,7 +52,7 @@ def test_version_1_with_uniform_densities_as_editors_save_it(tmp_path, encoding,
         (b'{"format": "xsrm-problem", "version": 2}', 'reads "version": 1, not 2'),
         (b'{"format": "xsrm-problem", "version": 1}', '"classes" is missing'),
         (b'{"a": 1, "prior": 1, "prior": 2}', "the key 'prior' twice"),
-        pytest.param(b"[" * 100_000, "recursion", id="deep"),
+        pytest.param(b"[" * 100_000, "nested too deeply", id="deep"),
     ],
 )
 def test_a_faulty_file_is_named(tmp_path, content, cause):

@@ -123,11 +123,11 @@ def test_a_full_disk_loses_nothing(path, monkeypatch):
     def full(_):
         raise OSError("No space left on device")
 
-    path.write_text("before")
+    xr.save_sample([[0]], path)
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="No space"):
         xr.save_sample([[1]], path)
-    assert (path.read_text(), list(path.parent.iterdir())) == ("before", [path])
+    assert (xr.load_sample(path).points, list(path.parent.iterdir())) == (((0,),), [path])
 
 
 def test_saving_keeps_links_and_permissions(path):

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from xsrm_ref.formats import files
+
 
 def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:
     """Refuses, before any work, an output that cannot be written or would replace another file."""
     taken = {} if problem_file is None else {"the problem file": Path(problem_file)}
     for name, path in outputs.items():
-        if path is None:
+        if path is None or files.is_stream(path):
             continue
         if path.is_dir() or not path.parent.is_dir():
             raise ValueError(f"--{name} {path} must name a file in a folder that exists")
@@ -19,10 +21,9 @@ def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:
 
 
 def check_replaceable(option: str, path: Path, kind: str) -> None:
-    """Refuses to replace any file but an earlier output of this kind, such as "trace"."""
     check_outputs(None, **{option: path})
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(500)
-        if start and f'"xsrm-{kind}"'.encode() not in start:
-            raise ValueError(f"--{option} {path} would overwrite a file that is not a {kind} file")
+    try:
+        files.check_replaceable(path, kind)
+    except ValueError:
+        if kind != "vectors" or not files._is_of_kind(path, "schema"):
+            raise

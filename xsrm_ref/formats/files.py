@@ -1,74 +1,144 @@
-"""Versioned JSON documents, and writing a file so that a failure loses nothing."""
+"""The one way to write a file.
+
+A failure leaves the earlier file whole. An output replaces only an earlier one of its `kind`:
+"sample", "trace", "vectors", "report", "schema", "png", "svg" or "pdf". A stream, such as a pipe
+or /dev/stdout, is written to and never replaced.
+"""
 
 import json
 import os
+import re
 import stat
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
-from reprlib import repr as brief
-from typing import Any
+from typing import Self
 
-PathLike = str | os.PathLike[str]
+from xsrm_ref.formats.documents import PathLike, decode
+from xsrm_ref.formats.documents import _without_repeats as without_repeats  # noqa: F401
+from xsrm_ref.formats.documents import at as at
+from xsrm_ref.formats.documents import check_keys as check_keys
 
-
-def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
-    """The object in a JSON file, less its "format" and "version", which must be these."""
-    try:
-        document = json.loads(Path(path).read_bytes(), object_pairs_hook=without_repeats)
-    except UnicodeDecodeError as error:
-        raise ValueError(f"save the file as UTF-8: {error}") from None
-    except json.JSONDecodeError as error:
-        text = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end"
-        raise ValueError(f"not valid JSON: {error}, at {text}") from None
-    found = document.pop("format", None) if isinstance(document, dict) else None
-    if found != kind:
-        instead = "" if found is None else f", not {brief(found)}"
-        raise ValueError(f'the file must hold one object with "format": "{kind}"{instead}')
-    if "version" not in document:
-        raise ValueError(f'the key "version" is missing: add "version": {version}')
-    if (found := document.pop("version")) != version or found is True:
-        raise ValueError(f'this release reads "version": {version}, not {brief(found)}')
-    return dict(document)
+_SIGNATURES = {
+    "png": r"\ufffdPNG",
+    "pdf": r"%PDF",
+    "svg": r"(?s)\s*(<[?!].*)?<svg",
+    "schema": r'\s*\{[^{]*"title":\s*"XSRM ',
+}
+_HEAD = 4096  # Bytes, enough for any signature.
+_LINKS = 40  # As many as Linux follows.
 
 
-def check_keys(value: Any, required: Sequence[str], optional: Sequence[str] = ()) -> None:
-    """Refuses anything but an object with these keys. Any object may also have "notes"."""
-    if not isinstance(value, dict):
-        raise ValueError(f"expected an object, not {brief(value)}")
-    known = (*required, *optional, "notes")
-    for key in value:
-        if key not in known:
-            raise ValueError(f"unknown key {brief(key)}; the keys here are {', '.join(known)}")
-    for key in required:
-        if key not in value:
-            raise ValueError(f'the key "{key}" is missing')
-
-
-def array(value: Any, name: str) -> list[Any]:
-    """A JSON array."""
-    if not isinstance(value, list):
-        raise ValueError(f"{name} must be an array, not {brief(value)}")
-    return value
-
-
-@contextmanager
-def at(place: object) -> Iterator[None]:
-    """Names the file, or the place in it, in any complaint about its content."""
-    try:
-        yield
-    except (ValueError, TypeError, RecursionError) as error:
-        raise ValueError(f"{place}: {error}") from None
+def write(path: PathLike, content: bytes, kind: str) -> None:
+    """Afterwards the file holds all of `content`, or after an error what it held before."""
+    if is_stream(path):
+        with Appender(path, kind) as stream:
+            stream.add(content)
+    else:
+        check_replaceable(path, kind)
+        with _naming(path):
+            _replace(Path(os.path.realpath(path)), content)
 
 
 def write_whole(path: PathLike, content: bytes) -> None:
-    """Replaces the file in one step: it holds either what it held before or all of `content`."""
+    write(path, content, Path(path).suffix[1:].lower())
+
+
+class Appender:
+    """A file that begins as `write` makes it, and then grows by whole pieces."""
+
+    def __init__(self, path: PathLike, kind: str, start: bytes = b"") -> None:
+        self._path, self._is_stream = path, is_stream(path)
+        if not self._is_stream:
+            write(path, start, kind)
+        descriptor = _descriptor(path)
+        with _naming(path):
+            # A copy of the descriptor shares its position with whatever else writes there.
+            self._file = (
+                FileIO(path, "a") if descriptor is None else FileIO(os.dup(descriptor), "w")
+            )
+        if self._is_stream:
+            self.add(start)
+
+    def add(self, piece: bytes) -> None:
+        """Writes the piece at once. If that fails or is interrupted, a file keeps none of it."""
+        if self._is_stream:
+            for earlier in filter(None, (sys.stdout, sys.stderr)):
+                earlier.flush()
+        size, rest = os.fstat(self._file.fileno()).st_size, memoryview(piece)
+        with _naming(self._path):
+            try:
+                while rest:
+                    rest = rest[self._file.write(rest) :]
+            except BaseException:
+                if not self._is_stream:
+                    self._file.truncate(size)
+                raise
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def check_replaceable(path: PathLike, kind: str) -> None:
+    """Refuses a path at which `write` would refuse, so that a caller can ask before its work."""
+    if is_stream(path):
+        return
     target = Path(os.path.realpath(path))
-    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-        raise OSError(f"{path} is not a file that can be written")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"the folder of {path} does not exist")
+    if not target.exists():
+        return
+    if not (target.is_file() and os.access(target, os.W_OK)):
+        raise OSError(f"{path} is not a file that can be written")
+    if target.stat().st_size and not _is_of_kind(target, kind):
+        raise ValueError(
+            f"{path} would overwrite a file that is not a {kind} file: "
+            "remove it, or choose another name"
+        )
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether the path names a pipe, a terminal, or a descriptor as /dev/stdout does."""
+    return _descriptor(path) is not None or Path(path).is_fifo() or Path(path).is_char_device()
+
+
+def _descriptor(path: PathLike) -> int | None:
+    """The descriptor of this process that the path names. It may be open on an ordinary file."""
+    link, descriptors = Path(path), os.path.realpath("/dev/fd")
+    for _ in range(_LINKS):
+        if link.name.isdecimal() and os.path.realpath(link.parent) == descriptors:
+            return int(link.name)
+        if not link.is_symlink():
+            return None
+        link = link.parent / link.readlink()
+    raise OSError(f"{path} is a loop of links")
+
+
+def _is_of_kind(target: Path, kind: str) -> bool:
+    with target.open("rb") as file:
+        head = decode(file.read(_HEAD), "replace")
+    if kind in _SIGNATURES:
+        return bool(re.match(_SIGNATURES[kind], head))
+    if named := re.match(r'\s*\{\s*"format"\s*:\s*"(.*?)"', head):
+        return named[1] == f"xsrm-{kind}"
+    if not head.lstrip().startswith("{"):
+        return False
+    try:  # Another program wrote it, with its keys in another order.
+        first = json.JSONDecoder().raw_decode(decode(target.read_bytes()).lstrip())[0]
+    except (ValueError, RecursionError):
+        return False
+    return bool(first.get("format") == f"xsrm-{kind}")
+
+
+def _replace(target: Path, content: bytes) -> None:
     draft = target.with_name(f".xsrm-{os.urandom(8).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
@@ -82,9 +152,10 @@ def write_whole(path: PathLike, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A hook for `json.loads`, which would otherwise keep the last of two values in silence."""
-    if len(value := dict(pairs)) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"an object has the key {brief(key)} twice")
-    return value
+@contextmanager
+def _naming(path: PathLike) -> Iterator[None]:
+    """A system error names the user's file, and not a draft or nothing."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None

@@ -2,7 +2,8 @@
 
 import json
 
-from xsrm_ref.formats.files import PathLike, array, at, check_keys, read_document, write_whole
+from xsrm_ref.formats.documents import PathLike, array, at, check_keys, read_document
+from xsrm_ref.formats.files import write
 from xsrm_ref.formats.values import convert_each, decode, encode
 from xsrm_ref.inputs import Sample, SampleLike
 
@@ -19,7 +20,7 @@ def save_sample(sample: SampleLike, path: PathLike) -> None:
         for i, label in enumerate(labels)
     )
     text = f'{{"format": "{FORMAT}", "version": {VERSION}, "classes": [\n{classes}\n]}}\n'
-    write_whole(path, text.encode())
+    write(path, text.encode(), "sample")
 
 
 def load_sample(path: PathLike) -> Sample:

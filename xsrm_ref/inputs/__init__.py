@@ -11,6 +11,7 @@ from xsrm_ref.inputs.numbers import (
     probabilities,
     rational,
     whole,
+    written,
 )
 from xsrm_ref.inputs.options import PenaltyLike, named, penalty, rule_name
 from xsrm_ref.inputs.per_class import Counts, PerClass, Priors, priors, vector
@@ -49,4 +50,5 @@ __all__ = [
     "unpack",
     "vector",
     "whole",
+    "written",
 ]

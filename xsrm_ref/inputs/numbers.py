@@ -46,6 +46,12 @@ def rational(value: Any, name: str) -> Fraction:
     return result
 
 
+def written(value: int | Fraction) -> str:
+    """The text that `rational` reads back. `str` refuses more than 4,300 digits."""
+    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
+    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+
+
 def constant(value: Any, *, zero_allowed: bool = False) -> Fraction:
     """The paper's const."""
     const = rational(value, "const")
@@ -108,7 +114,9 @@ def _rational(value: Any, name: str) -> Fraction:
 def _from_decimal(value: Decimal, name: str) -> Fraction:
     if not value.is_finite():
         raise OverflowError
-    if max(abs(value.adjusted()), len(value.as_tuple().digits)) > limits.DIGITS:
+    _, digits, exponent = value.as_tuple()
+    # This only keeps the conversion quick. Whatever `written` gives must pass.
+    if max(abs(int(exponent)), len(digits) // 2) > limits.DIGITS:
         raise _too_long(name)
     return Fraction(value)
 

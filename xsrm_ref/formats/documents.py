@@ -1,0 +1,94 @@
+"""Reading JSON: the text of a file, its value, and the keys of a versioned document."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from reprlib import repr as brief
+from typing import Any
+
+PathLike = str | os.PathLike[str]
+
+
+def decode(data: bytes, errors: str = "surrogatepass") -> str:
+    """The text of a JSON file: UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    try:
+        return data.decode(json.detect_encoding(data), errors)
+    except UnicodeDecodeError as error:
+        raise ValueError(f"save the file as UTF-8: {error}") from None
+
+
+def parse(text: str) -> Any:
+    """The value of a JSON text. Any fault, such as a repeated key, is a `ValueError`."""
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        rest = text[error.pos : error.pos + 20]
+        raise ValueError(
+            f"not valid JSON: {error}, at {repr(rest) if rest else 'the end'}"
+        ) from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
+    """The object in a JSON file, less its "format" and "version", which must be these."""
+    document = parse(decode(Path(path).read_bytes()))
+    found = document.pop("format", None) if isinstance(document, dict) else None
+    if found != kind:
+        instead = "" if found is None else f", not {brief(found)}"
+        raise ValueError(f'the file must hold one object with "format": "{kind}"{instead}')
+    if "version" not in document:
+        raise ValueError(f'the key "version" is missing: add "version": {version}')
+    if (found := document.pop("version")) != version or found is True:
+        raise ValueError(f'this release reads "version": {version}, not {brief(found)}')
+    return dict(document)
+
+
+def check_keys(value: Any, required: Sequence[str], optional: Sequence[str] = ()) -> None:
+    """Refuses anything but an object with these keys. Any object may also have "notes"."""
+    if not isinstance(value, dict):
+        raise ValueError(f"expected an object, not {brief(value)}")
+    known = (*required, *optional, "notes")
+    for key in value:
+        if key not in known:
+            raise ValueError(f"unknown key {brief(key)}; the keys here are {', '.join(known)}")
+    for key in required:
+        if key not in value:
+            raise ValueError(f'the key "{key}" is missing')
+
+
+def array(value: Any, name: str) -> list[Any]:
+    """A JSON array."""
+    if not isinstance(value, list):
+        raise ValueError(f"{name} must be an array, not {brief(value)}")
+    return value
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Names the file, or the place in it, in any complaint about its content."""
+    try:
+        yield
+    except (ValueError, TypeError, RecursionError) as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A hook for `json.loads`, which would otherwise keep the last of two values in silence."""
+    if len(value := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"an object has the key {brief(key)} twice")
+    return value
+
+
+def _integer(digits: str) -> int:
+    try:
+        return int(digits)
+    except ValueError:  # Python converts only so many.
+        raise ValueError(f"an integer of {len(digits):,} digits is too long to read") from None
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_int=_integer)
