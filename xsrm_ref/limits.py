@@ -18,6 +18,12 @@ ERM_CALLS = 100_000
 ENUMERATION = 2_000_000
 """Hypotheses or candidate classifiers in one enumeration."""
 
+NODES = 2_000_000
+"""Nodes of a tree that is written out."""
+
+DEPTH = 10_000
+"""Cuts on one path of a dyadic tree."""
+
 DIGITS = 10_000
 """Decimal digits of a prior, loss or constant, and of the precision that decides a comparison."""
 

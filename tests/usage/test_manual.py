@@ -76,6 +76,12 @@ def test_the_reference_has_every_public_name():
     assert [name for name in xr.__all__ if not re.search(f"`{name}\\b", reference)] == []
 
 
+def test_the_reference_has_every_limit_with_its_value():
+    rows = re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+) \|", read(DOCS / "api.md"), re.MULTILINE)
+    limits = {name: f"{value:,}" for name, value in vars(xr.limits).items() if name.isupper()}
+    assert dict(rows) == limits
+
+
 @pytest.mark.parametrize("name", ["run", "allocate", "compare"])
 def test_the_reference_has_every_option(name):
     parser = argparse.ArgumentParser(add_help=False)
