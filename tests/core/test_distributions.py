@@ -6,12 +6,15 @@ from collections import Counter
 from decimal import Decimal
 from fractions import Fraction as F
 from itertools import product
+from random import Random
 
+import pandas as pd
 import pytest
 from scipy.stats import chisquare, kstest
 
 import xsrm_ref as xr
 from tests.core.test_structures import cells
+from xsrm_ref.experiments.densities import UniformBoxes
 
 Uniform = xr.PiecewiseUniform
 HALVES = (0.5, 0.5)
@@ -128,3 +131,129 @@ def test_a_drawn_double_lies_inside_its_piece(piece):
 def test_the_last_double_of_a_piece_can_be_drawn():
     density = Uniform([(1, 1 + F(5, 4) / 2**52)])
     assert set(xr.Problem([density], [1]).sample([50])[0]) == {1, 1 + 2**-52}
+
+
+def random_boxes(random, dimensions, classes, size=4):
+    """For each class, a few boxes with whole ends, and their masses."""
+    densities = []
+    for _ in range(classes):
+        weights = random.choices([1, 2, 5], k=random.randint(1, 3))
+        boxes = [
+            [sorted(random.sample(range(size + 1), 2)) for _ in range(dimensions)] for _ in weights
+        ]
+        densities.append((boxes, [F(w, sum(weights)) for w in weights]))
+    return densities
+
+
+def unit_cells(boxes, masses):
+    """The same density as the probability of each unit cell, named by its centre."""
+    cells = Counter()
+    for box, mass in zip(boxes, masses):
+        centres = list(product(*[[x + 0.5 for x in range(*side)] for side in box]))
+        cells.update(dict.fromkeys(centres, mass / len(centres)))
+    return cells
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_the_bayes_loss_of_boxes_is_the_sum_over_unit_cells(dimensions):
+    random, priors = Random(dimensions), (F(1, 2), F(1, 3), F(1, 6))
+    for _ in range(30):
+        densities = random_boxes(random, dimensions, 3)
+        cells = [unit_cells(*own) for own in densities]
+        right = sum(max(p * own[x] for p, own in zip(priors, cells)) for x in set().union(*cells))
+        assert xr.Problem([UniformBoxes(*own) for own in densities], priors).bayes_loss == 1 - right
+
+
+def test_pieces_that_overlap_agree_with_their_unit_cells():
+    random = Random(0)
+    for _ in range(100):
+        densities = random_boxes(random, 1, 2, size=random.choice([3, 12]))
+        pieces = [Uniform([side for (side,) in boxes], masses) for boxes, masses in densities]
+        atoms = [xr.Discrete({x: f for (x,), f in unit_cells(*own).items()}) for own in densities]
+        problem, expected = xr.Problem(pieces, HALVES), xr.Problem(atoms, HALVES)
+        cuts = sorted(random.sample(range(-2, 15), 5))
+        classifier = xr.LineClassifier(cuts, random.choices([0, 1], k=6))
+        assert problem.class_losses(classifier) == expected.class_losses(classifier)
+        for structure in (xr.Thresholds(), xr.Intervals(cuts)):
+            assert problem.f_star(structure).minimal == expected.f_star(structure).minimal
+
+
+def test_the_probability_of_an_interval():
+    density = OVERLAPPING.densities[1]
+    assert density.probability(-math.inf, 1.5) == F(1, 4) and density.probability(4, 9) == 0
+
+
+def test_draws_from_boxes_follow_the_density():
+    boxes, masses = [[(0, 2), (0, 1)], [(1, 2), (0, 3)]], (F(1, 4), F(3, 4))
+    (points,) = xr.Problem([UniformBoxes(boxes, masses)], [1]).sample([4000])
+    counts, cells = (
+        Counter((x // 1 + 0.5, y // 1 + 0.5) for x, y in points),
+        unit_cells(boxes, masses),
+    )
+    assert set(counts) == set(cells)
+    assert (
+        chisquare([counts[x] for x in cells], [float(4000 * f) for f in cells.values()]).pvalue
+        > 0.001
+    )
+
+
+def test_an_own_structure_gives_f_star_through_its_witnesses():
+    class UnitCells(xr.Structure):
+        def levels(self, i):
+            return (1, 2, 3)
+
+        def erm(self, sample, priors, k):
+            """Class 1 takes up to k[1] unit cells."""
+            return lambda x: int(x // 1 in sample[1][: k[1]])
+
+        def witnesses(self, supports):
+            return [[x for ((a, b),) in own for x in range(int(a), int(b))] for own in supports]
+
+    problem = xr.Problem([Uniform([(0, 1)]), Uniform([(1, 3)])], HALVES)
+    assert problem.k_star(UnitCells()) == (1, 2)
+
+
+LETTERS = pd.Series(list("abbb"))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [LETTERS.value_counts(normalize=True)],
+        [LETTERS.value_counts()],
+        [LETTERS.astype(pd.CategoricalDtype(list("abc"))).value_counts(normalize=True)],
+        [Counter("abbb")],
+        [pd.Series({"b": 0.75, "a": 0.25})],
+        [LETTERS],
+        [["a", "b"], LETTERS.value_counts(normalize=True)],
+        [["a", "b"], {"b": 0.75, "a": 0.25}],
+        [["a", "b"], {1: 0.75, 0: 0.25}],
+        [["a", "b"], pd.Series([0.25, 0.75])],
+        [pd.Series({7: "a", 3: "b"}), pd.Series({7: 0.25, 3: 0.75})],
+        [pd.Series({7: "a", 3: "b"}), pd.Series({3: 0.75, 7: 0.25})],
+    ],
+)
+def test_masses_stay_with_their_points(arguments):
+    problem = xr.Problem([xr.Discrete(*arguments), xr.Discrete(["a"])], HALVES)
+    assert set(problem.densities[0].points) == {"a", "b"}
+    assert problem.class_losses(lambda x: int(x == "a")) == (F(1, 4), 0)
+
+
+def test_a_column_of_numbers_is_points_and_their_tally_is_masses():
+    numbers = pd.Series([0, 1, 1, 1])
+    assert xr.Discrete(numbers).points == (0, 1, 1, 1) and xr.Discrete(numbers[:2]).points == (0, 1)
+    assert xr.Discrete(numbers.value_counts()) == xr.Discrete({1: 0.75, 0: 0.25})
+
+
+def test_a_classifier_may_answer_with_labels():
+    densities = {"oak": xr.Discrete([1, 2]), "ash": xr.Discrete([2, 3, 4, 5])}
+    problem = xr.Problem(densities, {"oak": 0.75, "ash": 0.25})
+    assert problem.class_losses(lambda x: "oak" if x < 3 else "ash") == (F(1, 4), 0)
+
+
+def test_counts_and_densities_are_read_by_label():
+    assert STRIPED.sample({"b": 1, "a": 2}) == STRIPED.sample((2, 1))
+    assert STRIPED.source(used=pd.Series({"b": 3, "a": 0}))(1, 1) == [STRIPED.sample((0, 4))[1][3]]
+    assert {"b": 2, "a": 3} in STRIPED.f_star(xr.Thresholds())
+    densities = pd.Series({"b": STRIPED.densities[1], "a": STRIPED.densities[0]})
+    assert xr.Problem(densities, {"b": 0.25, "a": 0.75}) == STRIPED

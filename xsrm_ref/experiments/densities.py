@@ -7,19 +7,90 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from random import Random
 from reprlib import repr as brief
 from typing import Any
 
 from xsrm_ref import inputs
-from xsrm_ref.inputs import Number, classify, column, hashable, real
+from xsrm_ref.experiments.boxes import Box, Runs, Side, volume
+from xsrm_ref.experiments.masses import masses_of, tally
+from xsrm_ref.inputs import Labels, Number, column, hashable, real
 from xsrm_ref.paper.loss import Classifier
 from xsrm_ref.structures import LineClassifier
 
+Masses = Iterable[Number] | Mapping[Any, Number]
+
+
+class _Mixture:
+    """Parts with their probabilities."""
+
+    masses: tuple[Fraction, ...]
+
+    def _choose(self, random: Random) -> int:
+        """A part, with its probability to within 2⁻⁵³.
+
+        Draws call only `random()`, whose stream for a seed Python keeps from release to release.
+        """
+        return bisect_right(self._edges, random.random())
+
+    @cached_property
+    def _edges(self) -> list[float]:
+        return [float(edge) for edge in accumulate(self.masses[:-1])]
+
+
+class Uniform(_Mixture):
+    """A mixture of uniform densities on boxes. On the line a box has one side."""
+
+    boxes: tuple[Box, ...]
+
+    @property
+    def dimensions(self) -> int:
+        """The d of R^d."""
+        return len(self.boxes[0])
+
+    def accuracy(self, classifier: Classifier, i: int, classes: Labels) -> Fraction:
+        """The probability that the classifier answers i."""
+        if isinstance(classifier, LineClassifier) and self.dimensions == 1:
+            _check_labels(classifier.labels, classes)
+            runs = Runs(self._runs(classifier, i))
+            right = [
+                runs.length_below(high) - runs.length_below(low) for ((low, high),) in self.boxes
+            ]
+        elif hasattr(classifier, "regions"):
+            regions = [list(classifier.regions(box)) for box in self.boxes]
+            _check_labels([label for own in regions for _, label in own], classes)
+            right = [sum([volume(box) for box, y in own if y == i], Fraction()) for own in regions]
+        else:
+            on_the_line = "be a LineClassifier or " * (self.dimensions == 1)
+            raise TypeError(
+                f"classifier must {on_the_line}have the method regions(box), as a pruning has, "
+                f"for its true loss to be exact: it is {brief(classifier)}"
+            )
+        return sum([height * size for height, size in zip(self._heights, right)], Fraction())
+
+    def _runs(self, classifier: LineClassifier, i: int) -> list[Side]:
+        """Where the classifier answers i, between the first and the last end."""
+        first, last = self._span
+        cuts = [Fraction(min(max(first, cut), last)) for cut in classifier.cuts]
+        runs = zip(pairwise([first, *cuts, last]), classifier.labels)
+        return [run for run, label in runs if label == i]
+
+    @cached_property
+    def _span(self) -> Side:
+        return min(box[0][0] for box in self.boxes), max(box[0][1] for box in self.boxes)
+
+    @cached_property
+    def _heights(self) -> list[Fraction]:
+        return [mass / volume(box) for box, mass in zip(self.boxes, self.masses)]
+
+    @cached_property
+    def _doubles(self) -> list[list[tuple[float, float]]]:
+        return [[_first_and_last_double(*side) for side in box] for box in self.boxes]
+
 
 @dataclass(frozen=True, init=False)
-class PiecewiseUniform:
+class PiecewiseUniform(Uniform):
     """A mixture of uniform densities on intervals [low, high), which may overlap.
 
     Piece j has probability `masses[j]`, by default in proportion to its length. An end is a point
@@ -29,68 +100,68 @@ class PiecewiseUniform:
     Fraction(3, 8)
     """
 
-    pieces: tuple[tuple[Fraction, Fraction], ...]
+    pieces: tuple[Side, ...]
     masses: tuple[Fraction, ...]
 
-    def __init__(
-        self, pieces: Iterable[Iterable[Number]], masses: Iterable[Number] | None = None
-    ) -> None:
-        ends = [_piece(p, f"pieces[{j}]") for j, p in enumerate(inputs.items(pieces, "pieces"))]
-        if masses is None:
-            length = sum(high - low for low, high in ends)
-            masses = [(high - low) / length for low, high in ends]
-        object.__setattr__(self, "pieces", tuple(ends))
-        object.__setattr__(self, "masses", _masses(masses, len(ends), "pieces"))
+    def __init__(self, pieces: Iterable[Iterable[Number]], masses: Masses | None = None) -> None:
+        sides = tuple(
+            _side(piece, f"pieces[{j}]") for j, piece in enumerate(inputs.items(pieces, "pieces"))
+        )
+        boxes = tuple([(side,) for side in sides])
+        masses = masses_of(sides, pieces, _by_volume(boxes) if masses is None else masses, "pieces")
+        vars(self).update(pieces=sides, boxes=boxes, masses=masses)
 
     def probability(self, low: Any, high: Any) -> Fraction:
         """The probability of [low, high). The ends may be infinite."""
         total = Fraction()
-        for (a, b), mass in zip(self.pieces, self.masses):
+        for (a, b), height in zip(self.pieces, self._heights):
             if (start := max(a, low)) < (stop := min(b, high)):
-                total += mass * (Fraction(stop) - Fraction(start)) / (b - a)
+                total += height * (Fraction(stop) - Fraction(start))
         return total
-
-    def accuracy(self, classifier: Classifier, i: int, classes: int) -> Fraction:
-        """The probability that the classifier answers i."""
-        if not isinstance(classifier, LineClassifier):
-            raise TypeError(f"classifier must be a LineClassifier here, not {brief(classifier)}")
-        if max(classifier.labels) >= classes:
-            raise ValueError(
-                f"classifier has the label {max(classifier.labels)}, which is no class"
-            )
-        ends = (-math.inf, *classifier.cuts, math.inf)
-        runs = [j for j, label in enumerate(classifier.labels) if label == i]
-        return sum((self.probability(ends[j], ends[j + 1]) for j in runs), Fraction())
 
     def draw(self, random: Random) -> float:
         """One point, as a double that lies inside its piece."""
-        first, last = self._doubles[self._chooser(random)]
-        u = random.random()
-        return min(max((1 - u) * first + u * last, first), last)
-
-    @cached_property
-    def _chooser(self) -> "_Chooser":
-        return _Chooser(self.masses)
-
-    @cached_property
-    def _doubles(self) -> list[tuple[float, float]]:
-        """The first and last double of each piece."""
-        result = []
-        for low, high in self.pieces:
-            if max(abs(low), abs(high)) > sys.float_info.max:
-                raise ValueError("cannot draw from a piece that reaches past the largest double")
-            first, last = float(low), float(high)
-            first = first if first >= low else math.nextafter(first, math.inf)
-            last = last if last < high else math.nextafter(last, -math.inf)
-            if first > last:
-                raise ValueError(f"cannot draw from the piece at {first}: it holds no double")
-            result.append((first, last))
-        return result
+        ((first, last),) = self._doubles[self._choose(random)]
+        return _between(first, last, random)
 
 
 @dataclass(frozen=True, init=False)
-class Discrete:
-    """Probabilities on finitely many points of any kind: a mapping, or equally likely points.
+class UniformBoxes(Uniform):
+    """A mixture of uniform densities on boxes in R^d, which may overlap.
+
+    A box lists [low, high) for each coordinate, as `PiecewiseUniform` lists its pieces. Box j has
+    probability `masses[j]`, by default in proportion to its volume.
+
+    >>> UniformBoxes([[(0, 1), (0, 1)], [(1, 2), (0, 3)]]).masses
+    (Fraction(1, 4), Fraction(3, 4))
+    """
+
+    boxes: tuple[Box, ...]
+    masses: tuple[Fraction, ...]
+
+    def __init__(
+        self, boxes: Iterable[Iterable[Iterable[Number]]], masses: Masses | None = None
+    ) -> None:
+        read = tuple(_box(box, f"boxes[{j}]") for j, box in enumerate(inputs.items(boxes, "boxes")))
+        for j, box in enumerate(read):
+            if len(box) != len(read[0]):
+                raise ValueError(
+                    f"boxes[{j}] has {len(box)} sides, but boxes[0] has {len(read[0])}"
+                )
+        masses = masses_of(read, boxes, _by_volume(read) if masses is None else masses, "boxes")
+        vars(self).update(boxes=read, masses=masses)
+
+    def draw(self, random: Random) -> tuple[float, ...]:
+        """One point, as doubles that lie inside its box."""
+        return tuple([_between(*ends, random) for ends in self._doubles[self._choose(random)]])
+
+
+@dataclass(frozen=True, init=False)
+class Discrete(_Mixture):
+    """Probabilities on finitely many points of any kind.
+
+    `points` holds equally likely points, or their masses by point: a mapping, a `Counter` or a
+    pandas `value_counts()`.
 
     >>> Discrete({"a": 0.25, "b": "3/4"}).masses
     (Fraction(1, 4), Fraction(3, 4))
@@ -100,58 +171,66 @@ class Discrete:
     masses: tuple[Fraction, ...]
 
     def __init__(
-        self, points: Mapping[Any, Number] | Iterable[Any], masses: Iterable[Number] | None = None
+        self, points: Mapping[Any, Number] | Iterable[Any], masses: Masses | None = None
     ) -> None:
-        if isinstance(points, Mapping):
-            if masses is not None:
-                raise TypeError("give the masses either in the mapping or as masses, not both")
-            masses = list(points.values())
-            points = list(points)
+        if masses is None:
+            points, masses = tally(points) or (points, None)
+        elif isinstance(points, Mapping):
+            raise TypeError("give the masses either in the mapping or as masses, not both")
         support = tuple(map(hashable, column(points, "points")))
         masses = [Fraction(1, len(support)) for _ in support] if masses is None else masses
-        object.__setattr__(self, "points", support)
-        object.__setattr__(self, "masses", _masses(masses, len(support), "points"))
+        vars(self).update(points=support, masses=masses_of(support, points, masses, "points"))
 
-    def accuracy(self, classifier: Classifier, i: int, classes: int) -> Fraction:
+    def accuracy(self, classifier: Classifier, i: int, classes: Labels) -> Fraction:
         """The probability that the classifier answers i."""
-        atoms = zip(self.points, self.masses)
-        return sum((mass for x, mass in atoms if classify(classifier, x, classes) == i), Fraction())
+        c = inputs.checked_classifier(classifier, classes)
+        return sum([mass for x, mass in zip(self.points, self.masses) if c(x) == i], Fraction())
 
     def draw(self, random: Random) -> Any:
         """One point."""
-        return self.points[self._chooser(random)]
-
-    @cached_property
-    def _chooser(self) -> "_Chooser":
-        return _Chooser(self.masses)
+        return self.points[self._choose(random)]
 
 
-Density = PiecewiseUniform | Discrete
+Density = PiecewiseUniform | UniformBoxes | Discrete
 
 
-class _Chooser:
-    """Draws an index with the given probabilities, each to within 2⁻⁵³.
-
-    It calls only `random()`, whose stream for a seed Python keeps from release to release.
-    """
-
-    def __init__(self, masses: Sequence[Fraction]) -> None:
-        self._edges = [float(edge) for edge in accumulate(masses[:-1])]
-
-    def __call__(self, random: Random) -> int:
-        return bisect_right(self._edges, random.random())
-
-
-def _piece(piece: Any, name: str) -> tuple[Fraction, Fraction]:
-    ends = [x if isinstance(x, str) else real(x, name) for x in inputs.items(piece, name)]
+def _side(side: Any, name: str) -> Side:
+    ends = [x if isinstance(x, str) else real(x, name) for x in inputs.items(side, name)]
     exact = [Fraction(x) if isinstance(x, float) else inputs.rational(x, name) for x in ends]
     if len(exact) != 2 or exact[0] >= exact[1]:
-        raise ValueError(f"{name} must be a pair (low, high) with low < high, not {brief(piece)}")
+        raise ValueError(f"{name} must be a pair (low, high) with low < high, not {brief(side)}")
     return exact[0], exact[1]
 
 
-def _masses(masses: Iterable[Number], count: int, name: str) -> tuple[Fraction, ...]:
-    values = inputs.items(masses, "masses")
-    if not count or len(values) != count:
-        raise ValueError(f"there are {count} {name} and {len(values)} masses: give one or more")
-    return inputs.probabilities(values, "masses")
+def _box(box: Any, name: str) -> Box:
+    sides = inputs.items(box, name)
+    if not sides or not all(isinstance(side, Iterable) for side in sides):
+        raise ValueError(f"{name} must list (low, high) for each coordinate, not {brief(box)}")
+    return tuple([_side(side, f"{name}[{feature}]") for feature, side in enumerate(sides)])
+
+
+def _by_volume(boxes: Sequence[Box]) -> list[Fraction]:
+    volumes = list(map(volume, boxes))
+    total = sum(volumes)
+    return [own / total for own in volumes]
+
+
+def _check_labels(labels: Iterable[Any], classes: Labels) -> None:
+    for label in set(labels).difference(range(len(classes))):
+        raise ValueError(f"classifier has the label {label!r}, which is no class")
+
+
+def _first_and_last_double(low: Fraction, high: Fraction) -> tuple[float, float]:
+    if max(abs(low), abs(high)) > sys.float_info.max:
+        raise ValueError("cannot draw from a piece that reaches past the largest double")
+    first, last = float(low), float(high)
+    first = first if first >= low else math.nextafter(first, math.inf)
+    last = last if last < high else math.nextafter(last, -math.inf)
+    if first > last:
+        raise ValueError(f"cannot draw from the piece at {first}: it holds no double")
+    return first, last
+
+
+def _between(first: float, last: float, random: Random) -> float:
+    u = random.random()
+    return min(max((1 - u) * first + u * last, first), last)

@@ -1,21 +1,27 @@
 """§1 and §4: a problem with known densities, its true loss, and its Bayes complexity k*."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise
+from functools import cached_property
 from typing import Any
 
-from xsrm_ref import inputs
-from xsrm_ref.experiments.densities import Density, Discrete, PiecewiseUniform
+from xsrm_ref import display, inputs
+from xsrm_ref.experiments import boxes
+from xsrm_ref.experiments.densities import (
+    Density,
+    Discrete,
+    PiecewiseUniform,
+    Uniform,
+    UniformBoxes,
+)
 from xsrm_ref.experiments.draws import Draws
-from xsrm_ref.inputs import Priors, Sample
-from xsrm_ref.inputs.labels import Reordered
+from xsrm_ref.inputs import Counts, Priors, Sample
 from xsrm_ref.paper import bayes
 from xsrm_ref.paper.loss import Classifier, Vector, loss
 from xsrm_ref.structures import LineStructure, Structure
-from xsrm_ref.structures.base import checked_sample
+from xsrm_ref.structures.base import check_structure, checked_sample
 
 
 @dataclass(frozen=True)
@@ -24,9 +30,10 @@ class BayesComplexities:
 
     structure: Structure
     minimal: tuple[Vector, ...]
+    classes: tuple[Hashable, ...] = field(repr=False)
 
     def __contains__(self, k: Any) -> bool:
-        k = inputs.vector(k, "k", len(self.minimal[0]) if self.minimal else None)
+        k = inputs.vector(k, "k", self.classes)
         above = any(all(map(int.__le__, least, k)) for least in self.minimal)
         return above and all(self.structure.is_level(i, k_i) for i, k_i in enumerate(k))
 
@@ -51,61 +58,61 @@ class Problem:
     def __init__(
         self, densities: Iterable[Density] | Mapping[Any, Density], priors: Priors
     ) -> None:
-        if isinstance(densities, Mapping):
-            classes = inputs.ordered(inputs.column(list(densities), "the labels of densities"))
-            classes = classes if classes == tuple(densities) else Reordered(classes)
-            members = [densities[label] for label in classes]
-        else:
-            members = inputs.items(densities, "densities")
-            classes = tuple(range(len(members)))
-        if set(map(type, members)) not in ({PiecewiseUniform}, {Discrete}):
-            raise TypeError("densities must be all PiecewiseUniform or all Discrete")
-        object.__setattr__(self, "densities", tuple(members))
-        object.__setattr__(self, "priors", inputs.priors(priors, classes))
-        object.__setattr__(self, "classes", tuple(classes))
+        given = inputs.PerClass(densities=densities, priors=priors)
+        members = tuple(given.values("densities"))
+        if set(map(type, members)) not in ({PiecewiseUniform}, {UniformBoxes}, {Discrete}):
+            raise TypeError(
+                "densities must be all PiecewiseUniform, all UniformBoxes or all Discrete"
+            )
+        if len(dimensions := {f.dimensions for f in members if isinstance(f, Uniform)}) > 1:
+            raise ValueError(f"densities must all have one dimension, not {sorted(dimensions)}")
+        vars(self).update(densities=members, priors=given.priors(), classes=given.classes)
 
-    def source(self, seed: int = 0, *, used: Iterable[int] | None = None) -> Draws:
+    def source(self, seed: int = 0, *, used: Counts | None = None) -> Draws:
         """A seeded source. Class i's points depend only on the seed, not on how they are asked for.
 
         With `used`, it starts after that many points of each class.
         """
         draws = Draws(self.classes, self.densities, inputs.whole(seed, "seed", least=0))
         if used is not None:
-            for i, count in enumerate(inputs.vector(used, "used", len(self.classes), least=0)):
+            for i, count in enumerate(inputs.vector(used, "used", self.classes, least=0)):
                 draws(i, count)
         return draws
 
-    def sample(self, m: Iterable[int], seed: int = 0) -> Sample:
+    def sample(self, m: Counts, seed: int = 0) -> Sample:
         """The first mᵢ points of each class from `source(seed)`."""
-        draws, m = self.source(seed), inputs.vector(m, "m", len(self.classes), least=0)
+        draws, m = self.source(seed), inputs.vector(m, "m", self.classes, least=0)
         return Sample([draws(i, m_i) for i, m_i in enumerate(m)], self.classes)
 
     def class_losses(self, classifier: Classifier) -> tuple[Fraction, ...]:
         """The class-conditional losses Lᵢ(c) of §1."""
-        count = len(self.classes)
-        return tuple(1 - f.accuracy(classifier, i, count) for i, f in enumerate(self.densities))
+        densities = enumerate(self.densities)
+        return tuple([1 - f.accuracy(classifier, i, self.classes) for i, f in densities])
 
     def true_loss(self, classifier: Classifier) -> Fraction:
         """L(c) = Σ pᵢ Lᵢ(c) of §1."""
         return loss(self.priors, self.class_losses(classifier))
 
-    @property
+    @cached_property
     def bayes_loss(self) -> Fraction:
         """L*: the loss of answering, at each x, the class with the greatest pᵢ fᵢ(x)."""
-        cells = self._cells(()).values()
-        return 1 - sum((max(self.priors[i] * f for i, f in c.items()) for c in cells), Fraction())
+        weighted = [
+            [(part, p * mass) for part, mass in zip(_parts(f), f.masses)]
+            for p, f in zip(self.priors, self.densities)
+        ]
+        if isinstance(self.densities[0], Uniform):
+            return boxes.bayes_loss(weighted)
+        at: dict[Any, dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+        for i, own in enumerate(weighted):
+            for x, mass in own:
+                at[x][i] += mass
+        return 1 - sum([max(masses.values()) for masses in at.values()], Fraction())
 
     def f_star(self, structure: Structure) -> BayesComplexities:
         """F* (§4). It is empty where Assumption 1 fails."""
-        on_a_line = isinstance(structure, LineStructure)
-        if isinstance(self.densities[0], PiecewiseUniform) and not on_a_line:
-            raise TypeError(
-                f"densities on the line need Thresholds or Intervals, not {structure!r}"
-            )
-        # A classifier has true loss 0 exactly when it is right at one point of each cell.
-        cells = self._cells(getattr(structure, "grid", None) or ())
-        support = [[x for x, cell in cells.items() if i in cell] for i in range(len(self.classes))]
-        return BayesComplexities(structure, structure.perfect(checked_sample(structure, support)))
+        witnesses = self._witnesses(check_structure(structure, len(self.classes)))
+        minimal = structure.perfect(checked_sample(structure, witnesses)) if witnesses else ()
+        return BayesComplexities(structure, tuple(minimal), self.classes)
 
     def satisfies_assumption_1(self, structure: Structure) -> bool:
         """Assumption 1 (§4): L* = 0, and some classifier in the structure attains it."""
@@ -114,26 +121,39 @@ class Problem:
     def k_star(self, structure: Structure) -> Vector:
         """k* (§4): the member of F* of least ‖k‖∞, and the lexicographically least of those."""
         if not (f_star := self.f_star(structure)):
-            cause = (
-                f"the Bayes loss is {self.bayes_loss}" if self.bayes_loss else "no G_k has loss 0"
-            )
+            cause = "no G_k has loss 0"
+            if self.bayes_loss:
+                cause = f"the Bayes loss is {display.short(self.bayes_loss)}"
             raise ValueError(f"k* does not exist, because Assumption 1 fails: {cause}")
         return bayes.k_star(f_star.minimal)[0]
 
-    def _cells(self, grid: Iterable[Any]) -> dict[Any, dict[int, Fraction]]:
-        """The parts of the space where every density is constant and no grid point cuts.
+    def _witnesses(self, structure: Structure) -> list[list[Any]] | None:
+        """Points of each class on which G_k can be right exactly when it can have true loss 0.
 
-        Each is named by its first point, and holds its probability under each class that has any.
+        None means that no G_k can.
         """
-        cells: dict[Any, dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
-        pieces = [piece for f in self.densities for piece in getattr(f, "pieces", ())]
-        edges = sorted({*grid, *(end for piece in pieces for end in piece)}) if pieces else []
-        for i, f in enumerate(self.densities):
-            if isinstance(f, Discrete):
-                parts = list(zip(f.points, f.masses))
-            else:
-                parts = [(low, f.probability(low, high)) for low, high in pairwise(edges)]
-            for x, mass in parts:
-                if mass:
-                    cells[x][i] += mass
-        return cells
+        supports, first = [_parts(f) for f in self.densities], self.densities[0]
+        if isinstance(first, Discrete):
+            return [list(dict.fromkeys(own)) for own in supports]
+        if hasattr(structure, "witnesses"):
+            return list(structure.witnesses(supports))
+        if isinstance(structure, LineStructure):
+            if first.dimensions > 1:
+                raise ValueError(
+                    f"{structure!r} is on the line, but the densities are in "
+                    f"R^{first.dimensions}: use Prunings"
+                )
+            return boxes.witnesses_on_the_line(supports, structure.grid or ())
+        tree = getattr(structure, "tree", None)
+        if tree is not None and hasattr(tree, "branch"):
+            structure.check_points((tuple([low for low, _ in first.boxes[0]]),), "the densities")
+            return boxes.witnesses_in_a_tree(supports, tree)
+        raise TypeError(
+            f"{structure!r} lacks the method witnesses(supports), which F* and k* need unless the "
+            "densities are Discrete: from each class's boxes, it gives points of each class on "
+            "which G_k can be right exactly when it can have true loss 0"
+        )
+
+
+def _parts(density: Density) -> Sequence[Any]:
+    return density.points if isinstance(density, Discrete) else density.boxes
