@@ -1,15 +1,17 @@
 """What ERM and step (3) return."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from xsrm_ref import display
 from xsrm_ref.exact import Exact
 from xsrm_ref.inputs import classify, column
 from xsrm_ref.paper.loss import Classifier, Vector
 from xsrm_ref.paper.penalty import Penalty, epsilon
+from xsrm_ref.structures import LineClassifier
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,18 @@ class Fit:
                 kind = TypeError if isinstance(error, TypeError) else ValueError
                 raise kind(f"points[{place}]: {error}") from error
         return labels
+
+    def rules(self) -> str:
+        """The classifier in words, with the user's labels."""
+        c = self.classifier
+        if not isinstance(c, LineClassifier):
+            return display.printable(c)
+        ends = ["-inf", *map(str, c.cuts), "inf"]
+        regions = [
+            [f"  from {ends[j]}", f"to {ends[j + 1]}", display.printable(self.classes[i])]
+            for j, i in enumerate(c.labels)
+        ]
+        return display.table(regions)
 
 
 @dataclass(frozen=True)
@@ -58,8 +72,19 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Selection(Fit, Choice):
+class Selection(Fit, Choice, display.Shown):
     """Step (3) on a sample: the choice of k̂, with the classifier ĉ*."""
+
+    def _blocks(self) -> Iterator[display.Block]:
+        yield display.classes_and_priors(self.classes, self.priors)
+        losses = [f"{float(self.loss):.6f}", f"{self.penalty:.6f}", f"{self.penalised_loss:.6f}"]
+        yield [
+            ["m", "k^", "emp. loss", "penalty", "criterion"],
+            [display.vector(self.m), display.vector(self.k), *losses],
+        ]
+        if len(self.minimisers) > 1:
+            yield f"{len(self.minimisers)} values of k tie for the least criterion."
+        yield from ["", "Classifier:", *self.rules().splitlines()]
 
 
 @dataclass(frozen=True)

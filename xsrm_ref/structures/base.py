@@ -68,6 +68,15 @@ class Structure(ABC):
             raise ValueError(f"{name} is {k_i}, which is not a level of {self!r}")
         return k_i
 
+    def level_from(self, i: int, k_i: int) -> int:
+        """Class i's first level at or above kᵢ."""
+        if self.is_level(i, k_i):
+            return k_i
+        for level in checked_levels(self, i):
+            if level > k_i:
+                return level
+        raise ValueError(f"classifier needs the level {k_i}, which is past those of {self!r}")
+
     # The shortcuts.
 
     def is_level(self, i: int, k_i: int) -> bool:

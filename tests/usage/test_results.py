@@ -1,0 +1,28 @@
+"""A selection as a notebook and `print` show it."""
+
+import xsrm_ref as xr
+
+HALVES = (0.5, 0.5)
+
+
+def test_a_selection_prints_as_a_table_with_its_classifier():
+    chosen = xr.select(xr.Intervals(), {"a": [1, 2, 3, 4], "b": [6, 7, 8, 9]}, HALVES)
+    # The penalty is sqrt(2 ln 4 / 4) = sqrt(ln 2).
+    assert str(chosen).splitlines() == [
+        "Classes (a, b) with priors (1/2, 1/2)",
+        "m       k^      emp. loss  penalty   criterion",
+        "(4, 4)  (2, 2)  0.000000   0.832555  0.832555",
+        "",
+        "Classifier:",
+        "  from -inf  to 5.0  a",
+        "  from 5.0   to inf  b",
+    ]
+
+
+def test_in_a_notebook_labels_stay_text_and_ties_are_counted():
+    cells = xr.FiniteStructure(
+        [0, 1, 2], [[[], [0], [1], [2]], [[], [0], [1], [2], [0, 1], [0, 2]]]
+    )
+    page = xr.select(cells, {"<b>": [0, 0], "<i>": [0, 0]}, HALVES)._repr_html_()
+    assert "<table>" in page and "&lt;b&gt;" in page and "<b>" not in page
+    assert "2 values of k tie" in page
