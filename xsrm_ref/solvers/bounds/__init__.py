@@ -1,0 +1,1 @@
+"""Upper bounds on the true loss. docs/bounds.md proves them."""
