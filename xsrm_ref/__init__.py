@@ -7,7 +7,7 @@ from xsrm_ref import limits
 from xsrm_ref.exact import Exact
 from xsrm_ref.experiments.budget import Advice, Plan, allocate
 from xsrm_ref.experiments.comparison import Comparison, compare
-from xsrm_ref.experiments.densities import Discrete, PiecewiseUniform
+from xsrm_ref.experiments.densities import Discrete, PiecewiseUniform, UniformBoxes
 from xsrm_ref.experiments.example import example_problem
 from xsrm_ref.experiments.pools import Pools
 from xsrm_ref.experiments.problem import Problem
@@ -15,6 +15,7 @@ from xsrm_ref.formats.problem import RecordedProblem, load_problem
 from xsrm_ref.formats.sample import load_sample, save_sample
 from xsrm_ref.inputs import Sample
 from xsrm_ref.limits import LimitError
+from xsrm_ref.oracle.bounds import holdout_bound, loss_bound
 from xsrm_ref.oracle.loss import class_losses, empirical_loss
 from xsrm_ref.oracle.nm import nm_choices
 from xsrm_ref.oracle.penalty import class_epsilon, epsilon
@@ -65,6 +66,7 @@ __all__ = [
     "Step",
     "Structure",
     "Thresholds",
+    "UniformBoxes",
     "allocate",
     "approximate_gradient",
     "balanced_allocation",
@@ -80,10 +82,12 @@ __all__ = [
     "erm_by_enumeration",
     "example_problem",
     "gradient",
+    "holdout_bound",
     "is_well_defined",
     "limits",
     "load_problem",
     "load_sample",
+    "loss_bound",
     "lyapunov",
     "next_query",
     "nm_choices",

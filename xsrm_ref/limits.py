@@ -18,6 +18,9 @@ ERM_CALLS = 100_000
 ENUMERATION = 2_000_000
 """Hypotheses or candidate classifiers in one enumeration."""
 
+PENALTY_VALUES = 1_000_000
+"""Values of a user's penalty that one allocation examines."""
+
 NODES = 2_000_000
 """Nodes of a tree that is written out."""
 

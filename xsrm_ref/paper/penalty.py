@@ -48,7 +48,8 @@ class Penalty:
 
     formula: Callable[[Any, Any, Any], Any]
     any_arithmetic: bool = False
-    """The formula obeys `math`, takes real m and k, and subtracts nothing."""
+    """The formula obeys `math`, for any type of number. It subtracts nothing and takes under 20
+    operations, so doubles lose little."""
     concave_in_k: bool = False
     falls_slowly: bool = False
     """m·ε(m,k) never falls as m grows."""
