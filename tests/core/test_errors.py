@@ -52,7 +52,7 @@ WRONG_TYPES = [
     (lambda: xr.Sample.from_labelled([1, 2], [1, "1"]), "labels mix types that cannot be sorted, [1, '1']: correct them, or give their order as classes=[...]"),
     (lambda: xr.select("thresholds", S, H), "structure must be an instance of xsrm_ref.Structure, such as Thresholds(), not 'thresholds'"),
     (lambda: xr.select(T, S, H).predict(1), "points must be a sequence, not 1"),
-    (lambda: xr.select(T, S, H).predict([1, "2"]), "points[1]: the point must be a real number, not str '2'"),
+    (lambda: xr.select(T, S, H).predict([1, "2"]), "points[1]: the point must be a real number, not str '2'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own"),
     (lambda: xr.Sample([Table()]), "sample[0] is a table of a kind that is not read: pass a list of its rows"),
     (lambda: xr.select_from_losses(1, ONES, H), "losses must be a sequence, not 1"),
     (lambda: xr.select_from_losses([1], ONES, H), "each row of losses must be a sequence, not 1"),
@@ -60,7 +60,7 @@ WRONG_TYPES = [
     (lambda: xr.xsrm(S, T, H), "source must be callable as source(i, count), not [[1, 2, 3], [4, 5, 6]]"),
     (lambda: xr.xsrm(max, T, 2), "priors must be a sequence, not 2"),
     (lambda: first(lambda i, n: None), "source(0, 3) must be a sequence, not None"),
-    (lambda: first(lambda i, n: ["a"] * n), "source(0, 3)[0] must be a real number, not str 'a'"),
+    (lambda: first(lambda i, n: ["a"] * n), "source(0, 3)[0] must be a real number, not str 'a'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own"),
     (lambda: xr.tightest_witness(1), "prefix must be a sequence, not 1"),
 ]
 

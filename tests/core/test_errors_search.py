@@ -20,11 +20,11 @@ from tests.core.refusals import (
 
 # fmt: off
 WRONG_TYPES = [
-    (lambda: CUT("1"), "the point must be a real number, not str '1'"),
-    (lambda: xr.LineClassifier(["1"], [0, 1]), "cuts[0] must be a real number, not str '1'"),
+    (lambda: CUT("1"), "the point must be a real number, not str '1'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own"),
+    (lambda: xr.LineClassifier(["1"], [0, 1]), "cuts[0] must be a real number, not str '1'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own"),
     (lambda: xr.LineClassifier([], [0.0]), "labels[0] must be an integer, not 0.0"),
     (lambda: xr.LineClassifier([], 0), "labels must be a sequence, not 0"),
-    (lambda: xr.Thresholds(["1"]), "grid[0] must be a real number, not str '1'"),
+    (lambda: xr.Thresholds(["1"]), "grid[0] must be a real number, not str '1'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own"),
 ]
 
 WRONG_VALUES = [

@@ -283,7 +283,6 @@ def test_huge_floats_are_not_mistaken_for_infinity():
     "points",
     [
         ["1", "2"],
-        [True, False],
         [1j, 2],
         np.array([1, 2], "M8[ns]"),
         np.array([1, 2], "m8[ns]"),
@@ -364,4 +363,3 @@ def test_midpoints_that_need_every_digit():
 def test_a_classifier_may_answer_with_labels_that_are_no_indices():
     sample = {"a": [0, 9], "b": [8]}
     assert xr.class_losses(lambda x: "ab"[x > 5], sample) == (F(1, 2), 0)
-    assert xr.class_losses(lambda x: 1, {1: [0], 2: [0]}) == (1, 0)

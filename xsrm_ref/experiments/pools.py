@@ -1,6 +1,8 @@
 """Recorded points as a source."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from xsrm_ref import inputs
@@ -29,3 +31,22 @@ class Pools:
 
     def __repr__(self) -> str:
         return f"Pools({self.sample!r}, used={tuple(self._used)})"
+
+
+@dataclass(frozen=True)
+class RecordedProblem:
+    """A pool of recorded points for each class, with the priors. The densities are unknown."""
+
+    pools: Sample
+    priors: tuple[Fraction, ...]
+
+    @property
+    def classes(self) -> tuple[Hashable, ...]:
+        """The labels."""
+        return self.pools.classes
+
+    def source(self) -> Pools:
+        """A source that starts at the first point of each pool."""
+        return Pools(self.pools)
+
+

@@ -1,14 +1,12 @@
 """Problem files: classes on the line, given by known densities or by recorded pools."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
-from fractions import Fraction
 from reprlib import repr as brief
 from typing import Any
 
 from xsrm_ref import inputs
 from xsrm_ref.experiments.densities import Discrete, PiecewiseUniform
-from xsrm_ref.experiments.pools import Pools
+from xsrm_ref.experiments.pools import RecordedProblem as RecordedProblem
 from xsrm_ref.experiments.problem import Problem
 from xsrm_ref.formats.documents import PathLike, array, at, check_keys, read_document
 from xsrm_ref.formats.values import convert_each, decode
@@ -19,23 +17,6 @@ VERSION = 1
 _KINDS = ("uniform", "discrete", "pool")
 
 
-@dataclass(frozen=True)
-class RecordedProblem:
-    """A pool of recorded points for each class, with the priors. The densities are unknown."""
-
-    pools: Sample
-    priors: tuple[Fraction, ...]
-
-    @property
-    def classes(self) -> tuple[Hashable, ...]:
-        """The labels."""
-        return self.pools.classes
-
-    def source(self) -> Pools:
-        """A source that starts at the first point of each pool."""
-        return Pools(self.pools)
-
-
 def load_problem(path: PathLike) -> Problem | RecordedProblem:
     """The problem in a file. As in any sample, the classes are the labels, sorted."""
     with at(path):
@@ -44,6 +25,7 @@ def load_problem(path: PathLike) -> Problem | RecordedProblem:
         entries = array(document["classes"], "classes")
         if not entries:
             raise ValueError("classes is empty")
+        inputs.check_class_count(len(entries), "the problem")
         parts = []
         for i, entry in enumerate(entries):
             with at(f"classes[{i}]"):

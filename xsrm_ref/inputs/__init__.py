@@ -1,14 +1,15 @@
 """The one boundary. Each argument from a user is read here, once, into a clean value."""
 
-from xsrm_ref.inputs.classifiers import checked_classifier, classify
-from xsrm_ref.inputs.columns import Real, column, hashable, items, on_the_line, plain, real, unpack
-from xsrm_ref.inputs.labels import Labels, class_name, ordered
+from xsrm_ref.inputs.classifiers import checked_classifier, classify, predictions
+from xsrm_ref.inputs.columns import Incomplete, Real, column, hashable, on_the_line, plain, real
+from xsrm_ref.inputs.containers import items, keyed, unpack
+from xsrm_ref.inputs.distributions import probabilities
+from xsrm_ref.inputs.labels import Labels, check_class_count, class_name, in_class_order, ordered
 from xsrm_ref.inputs.numbers import (
     Number,
     class_index,
     confidence,
     constant,
-    probabilities,
     rational,
     whole,
     written,
@@ -16,9 +17,11 @@ from xsrm_ref.inputs.numbers import (
 from xsrm_ref.inputs.options import PenaltyLike, named, penalty, rule_name
 from xsrm_ref.inputs.per_class import Counts, PerClass, Priors, priors, vector
 from xsrm_ref.inputs.sample import Sample, SampleLike, as_sample
+from xsrm_ref.inputs.text import brief
 
 __all__ = [
     "Counts",
+    "Incomplete",
     "Labels",
     "Number",
     "PenaltyLike",
@@ -28,6 +31,8 @@ __all__ = [
     "Sample",
     "SampleLike",
     "as_sample",
+    "brief",
+    "check_class_count",
     "checked_classifier",
     "class_index",
     "class_name",
@@ -36,12 +41,15 @@ __all__ = [
     "confidence",
     "constant",
     "hashable",
+    "in_class_order",
     "items",
+    "keyed",
     "named",
     "on_the_line",
     "ordered",
     "penalty",
     "plain",
+    "predictions",
     "priors",
     "probabilities",
     "rational",

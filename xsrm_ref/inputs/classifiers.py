@@ -1,24 +1,106 @@
 """A user's classifier, whose answers must be classes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from numbers import Integral
-from reprlib import repr as brief
 from typing import Any
 
+from xsrm_ref.inputs.columns import plain
+from xsrm_ref.inputs.containers import unpack
+from xsrm_ref.inputs.labels import pass_for_indices
+from xsrm_ref.inputs.text import brief
 from xsrm_ref.paper.loss import Classifier
 
+_Reading = Callable[[Any, Any], int]
+"""Gives the class index for an answer. An error names the point, which is the second argument."""
 
-def checked_classifier(classifier: Classifier, classes: Sequence[Hashable]) -> Classifier:
-    """The classifier as the paper takes it: each answer is a class index, or else an error."""
-    by_index = _by_index(classifier, classes)
-    return lambda x: classify(by_index, x, len(classes))
+
+def predictions(
+    classifier: Classifier, points: Sequence[Any], classes: int | Sequence[Hashable]
+) -> list[int]:
+    """The class index of each point. Given the labels, a user's classifier may answer with those.
+
+    A classifier that has the method `classify_all(points)` is asked only once.
+    """
+    at_once = getattr(_checked(classifier), "classify_all", None)
+    answers = list(unpack(at_once(points), "its answers") if at_once else map(classifier, points))
+    if len(answers) != len(points):
+        raise ValueError(f"classifier gave {len(answers)} answers for {len(points)} points")
+    read = _reading(classifier, range(classes) if isinstance(classes, int) else classes, answers)
+    if set(map(type, answers)) != {int}:
+        return list(map(read, answers, points))
+    index = {y: read(y, points[answers.index(y)]) for y in dict.fromkeys(answers)}
+    return list(map(index.__getitem__, answers))
+
+
+def checked_classifier(
+    classifier: Classifier, classes: Sequence[Hashable], points: Iterable[Any] = ()
+) -> Classifier:
+    """The classifier as the paper takes it: each answer is a class index, or else an error.
+
+    Its answers on `points` show whether it gives indices or labels, where that is in doubt.
+    """
+    read = _reading(classifier, classes, map(_checked(classifier), points))
+    return lambda x: read(classifier(x), x)
 
 
 def classify(classifier: Classifier, x: Any, classes: int) -> int:
-    """c(x), which must be a class."""
-    answer: Any = classifier(x)
-    is_index = type(answer) is int or isinstance(answer, Integral)
-    if not (is_index or type(answer).__name__ in ("bool", "bool_")) or not 0 <= answer < classes:
+    """c(x), which must be a class index."""
+    return _index(classifier(x), x, classes)
+
+
+def _checked(classifier: Classifier) -> Classifier:
+    if not callable(classifier):
+        raise TypeError(f"classifier must be a function of one point, not {brief(classifier)}")
+    return classifier
+
+
+def _reading(
+    classifier: Classifier, classes: Sequence[Hashable], answers: Iterable[Any]
+) -> _Reading:
+    """As indices, as labels, or as either where no answer could mean two classes."""
+
+    def as_index(answer: Any, x: Any) -> int:
+        return _index(answer, x, len(classes))
+
+    if str(getattr(classifier, "__module__", "")).startswith("xsrm_ref."):
+        return as_index  # As all the classifiers of this package do.
+    places, unclear = {label: i for i, label in enumerate(classes)}, pass_for_indices(classes)
+
+    def place(answer: Any) -> int | None:
+        try:
+            return places.get(answer if type(answer) is int else plain(answer))
+        except TypeError:  # It cannot be hashed.
+            return None
+
+    def as_label(answer: Any, x: Any) -> int:
+        if (i := place(answer)) is None:
+            raise ValueError(
+                f"classifier gave {brief(answer)} for the point {brief(x)}, "
+                f"not one of the labels {brief(tuple(classes))} that it gives elsewhere"
+            )
+        return i
+
+    def as_either(answer: Any, x: Any) -> int:
+        if (i := place(answer)) is None:
+            return as_index(answer, x)
+        if classes[i] in unclear:
+            raise ValueError(
+                f"classifier gave {brief(answer)}, which could be a class index or one of the "
+                f"labels {brief(tuple(classes))}: let it give indices, and pass the classes "
+                "without their labels, as in sample.points"
+            )
+        return i
+
+    for answer in answers if unclear else ():
+        if place(answer) is None:
+            return as_index
+        if not _is_index(answer, len(classes)):
+            return as_label
+    return as_either
+
+
+def _index(answer: Any, x: Any, classes: int) -> int:
+    if not _is_index(answer, classes):
         raise ValueError(
             f"classifier gave {brief(answer)} for the point {brief(x)}, "
             f"not a class index from 0 to {classes - 1}"
@@ -26,9 +108,6 @@ def classify(classifier: Classifier, x: Any, classes: int) -> int:
     return int(answer)
 
 
-def _by_index(classifier: Classifier, classes: Sequence[Hashable]) -> Classifier:
-    """Lets a classifier answer with the user's labels, if none can be mistaken for an index."""
-    index: dict[Hashable, int] = {label: i for i, label in enumerate(classes)}
-    if not index.keys().isdisjoint(range(len(classes))):
-        return classifier
-    return lambda x: index.get(y, y) if isinstance(y := classifier(x), Hashable) else y
+def _is_index(answer: Any, classes: int) -> bool:
+    is_integer = type(answer) is int or isinstance(answer, Integral)
+    return (is_integer or type(answer).__name__ in ("bool", "bool_")) and 0 <= answer < classes

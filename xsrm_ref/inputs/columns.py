@@ -1,56 +1,55 @@
 """Points and labels from the user: plain Python values, with nothing missing."""
 
 import math
-import sys
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Sequence
+from datetime import date, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
+from itertools import chain
 from numbers import Rational
-from reprlib import repr as brief
 from typing import Any, cast
 
 from xsrm_ref import limits
+from xsrm_ref.inputs.containers import holds_times, too_many, unpack
+from xsrm_ref.inputs.text import brief
 
 Real = int | float | Fraction | Decimal
 """A point on the line."""
 
 _REALS = frozenset({int, float, Fraction, Decimal})
+_NEVER_MISSING = frozenset({int, str, bool, Fraction})
 
 
-def items(values: Any, name: str) -> list[Any]:
-    """The members of a list, tuple, array or other ordered collection."""
-    if type(values) is tuple or type(values) is list:
-        return list(values)
-    unordered = isinstance(values, str | bytes | Mapping | Set)
-    if unordered or not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0:
-        raise TypeError(f"{name} must be a sequence, not {brief(values)}")
-    return list(values)
+class Incomplete(tuple[Any, ...]):
+    """A row that the user has let through with missing entries. Each of those is NaN."""
 
 
-def column(values: Any, name: str) -> tuple[Any, ...]:
-    """The members of a list, array or pandas column. A row of a table becomes a tuple."""
+def column(values: Any, name: str, missing: bool = False) -> tuple[Any, ...]:
+    """The members of a list, array or column. A row of a table becomes a tuple."""
     values = unpack(values, name)
     if len(values) > limits.POINTS:
-        raise limits.refusal("POINTS", f"{name} has too many points", "use a subsample")
-    kinds = set(map(type, values))
-    if kinds <= {int, str} or (kinds == {float} and math.isfinite(sum(values))):
+        raise too_many(name, "POINTS")
+    if _is_clean(values):
         return tuple(values)
-    result = tuple(map(plain, values))
+    result = list(map(plain, values))
     for place, value in enumerate(result):
-        if _is_missing(value):
-            raise ValueError(f"{name}[{place}] is missing or not finite: {brief(value)}")
-    return result
+        if type(value) is not Incomplete and _is_missing(value):
+            if not (missing and _is_row(value)):
+                raise ValueError(f"{name}[{place}] is missing or not finite: {brief(value)}")
+            result[place] = _incomplete(value, f"{name}[{place}]")
+    return tuple(result)
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as the Python value that equals it exactly; anything else as it is."""
-    numpy = sys.modules.get("numpy")
-    if numpy is None or not isinstance(value, numpy.generic) or _holds_times(value):
+    """A scalar of NumPy or Arrow as the Python value that equals it; anything else as it is."""
+    if hasattr(value, "as_py"):
+        return value.as_py()
+    if getattr(value, "shape", None) != () or holds_times(value) or hasattr(value, "mask"):
         return value
-    if isinstance(value, numpy.longdouble):
-        return Fraction(*value.as_integer_ratio()) if numpy.isfinite(value) else float(value)
-    return value.item()
+    value = value.item()
+    if type(value).__name__ == "longdouble":  # No Python float equals it.
+        return Fraction(*value.as_integer_ratio()) if abs(value) < math.inf else float(value)
+    return value
 
 
 def on_the_line(points: tuple[Any, ...], name: str) -> tuple[Real, ...]:
@@ -61,46 +60,54 @@ def on_the_line(points: tuple[Any, ...], name: str) -> tuple[Real, ...]:
 
 
 def real(value: Any, name: str) -> Real:
-    """One finite point on the line. It may be the row of a table with one column."""
-    value = plain(value[0] if isinstance(value, tuple) and len(value) == 1 else value)
+    """One finite point on the line. It may be a row with one entry. Booleans are 0 and 1."""
+    if _is_row(value):
+        value = next(iter(value)) if len(value) == 1 else value
+    value = plain(value)
     if _is_missing(value):
         raise ValueError(f"{name} is missing or not finite: {brief(value)}")
-    # Both of these pass for integers, but neither is a position.
-    impostor = type(value).__name__ in ("bool", "timedelta64")
-    if impostor or not isinstance(value, float | Rational | Decimal):
-        raise TypeError(f"{name} must be a real number, not {type(value).__name__} {brief(value)}")
-    return cast(Real, value)
+    if isinstance(value, date | time | timedelta) or holds_times(value):
+        way_out = (
+            "convert dates and durations to numbers, as in (x - start).total_seconds(), "
+            'or (x - start) / numpy.timedelta64(1, "s")'
+        )
+    elif isinstance(value, float | Rational | Decimal):
+        return int(value) if type(value) is bool else cast(Real, value)
+    else:
+        way_out = "for other points use Prunings, Family or a Structure of your own"
+        way_out = f"convert text to numbers, or {way_out}" if isinstance(value, str) else way_out
+    found = f"{type(value).__name__} {brief(value)}"
+    raise TypeError(f"{name} must be a real number, not {found}; {way_out}")
 
 
 def hashable(point: Any) -> Any:
     """A point of a finite domain: lists and arrays become tuples."""
-    if isinstance(point, list | tuple) or getattr(point, "ndim", None):
+    if _is_row(point):
         return tuple(map(hashable, point))
     return plain(point)
 
 
-def unpack(values: Any, name: str) -> Sequence[Any]:
-    """The members of a list, array or pandas column, unchecked."""
-    if type(values) is list or type(values) is tuple:
-        return values
-    dimensions = getattr(values, "ndim", 1)
-    if isinstance(values, str | bytes | Mapping) or not (
-        isinstance(values, Iterable) and dimensions
-    ):
-        raise TypeError(f"{name} must be a sequence, not {brief(values)}")
-    if hasattr(values, "itertuples"):  # A data frame. Its columns keep their own types this way.
-        return list(values.itertuples(index=False, name=None))
-    if hasattr(values, "columns"):
-        raise TypeError(f"{name} is a table of a kind that is not read: pass a list of its rows")
-    if hasattr(values, "tolist") and not _holds_times(values):
-        members: list[Any] = values.tolist()
-        return members if dimensions == 1 else [hashable(row) for row in members]
-    return list(islice(values, limits.POINTS + 1))
+def _is_row(value: Any) -> bool:
+    return isinstance(value, tuple | list) or bool(getattr(value, "ndim", None))
 
 
-def _holds_times(values: Any) -> bool:
-    """NumPy would turn dates and durations into bare integers."""
-    return hasattr(values, "dtype") and values.dtype.kind in ("m", "M")
+def _incomplete(row: Any, name: str) -> Incomplete:
+    entries = list(map(plain, row))
+    if any(isinstance(x, float) and math.isinf(x) for x in entries):
+        raise ValueError(f"{name} is not finite: {brief(row)}")
+    return Incomplete(math.nan if _is_missing(x) else x for x in entries)
+
+
+def _is_clean(values: Sequence[Any]) -> bool:
+    """A quick proof, for the usual columns, that no member needs a closer look."""
+    kinds = set(map(type, values))
+    if kinds <= _NEVER_MISSING:
+        return True
+    if kinds <= {tuple, list}:
+        return _is_clean(list(chain.from_iterable(values)))
+    if kinds == {float}:
+        return math.isfinite(sum(values))
+    return kinds - _NEVER_MISSING == {float} and _is_clean([x for x in values if type(x) is float])
 
 
 def _is_missing(value: Any) -> bool:
@@ -108,8 +115,9 @@ def _is_missing(value: Any) -> bool:
         return not math.isfinite(value)
     if isinstance(value, Decimal):
         return not value.is_finite()
-    if isinstance(value, tuple | list):
-        return any(_is_missing(plain(part)) for part in value)
+    if _is_row(value):
+        parts = value.tolist() if hasattr(value, "tolist") and not holds_times(value) else [*value]
+        return not _is_clean(parts) and any(_is_missing(plain(part)) for part in parts)
     kind = type(value).__name__
     if kind in ("datetime64", "timedelta64"):
         return bool(value != value)

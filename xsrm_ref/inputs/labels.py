@@ -1,42 +1,105 @@
 """The user's labels, and the order that turns them into the classes 0 … M-1."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from reprlib import repr as brief
-from typing import Any
+from typing import Any, TypeVar
 
-from xsrm_ref.inputs.columns import column, items
+from xsrm_ref import limits
+from xsrm_ref.inputs.columns import column
+from xsrm_ref.inputs.containers import items
+from xsrm_ref.inputs.text import brief
+
+T = TypeVar("T")
 
 Labels = tuple[Hashable, ...]
 
 
-class Reordered(Labels):
+class Named(Labels):
+    """Labels that the user gave, even if they are 0 … M-1."""
+
+
+class Reordered(Named):
     """Sorted labels that the user wrote in another order, so that "the first class" is unclear."""
+
+
+class InClassOrder(tuple[Any, ...]):
+    """A vector that knows whose entries it holds, so that a user can always hand it back."""
+
+    classes: Labels = ()
+
+
+def in_class_order(values: Iterable[T], classes: Labels) -> tuple[T, ...]:
+    """A vector to return to the user. Where the classes have no labels, it is a bare tuple."""
+    if not has_labels(classes):
+        return tuple(values)
+    vector = InClassOrder(values)
+    vector.classes = classes
+    return vector
+
+
+def has_labels(classes: Labels) -> bool:
+    """Whether the classes are more than positions."""
+    return isinstance(classes, Named) or not are_indices(classes)
+
+
+def are_indices(labels: Sequence[Hashable]) -> bool:
+    """Whether the labels are 0, 1, 2, … in this order."""
+    return tuple(labels) == tuple(range(len(labels)))
+
+
+def pass_for_indices(classes: Sequence[Hashable]) -> set[Hashable]:
+    """The labels that are also the index of another class, as 1 is among the labels 1 and 2."""
+    indices = set(range(len(classes)))
+    return {label for i, label in enumerate(classes) if label in indices and label != i}
 
 
 def class_name(i: int, classes: Sequence[Hashable]) -> str:
     """A class as messages name it: its index, and the user's label if that differs."""
-    return f"class {i}" if classes[i] == i else f"class {i} ({classes[i]!r})"
+    return f"class {i}" if classes[i] == i else f"class {i} ({brief(classes[i])})"
+
+
+def check_class_count(count: int, name: str) -> None:
+    """Refuses more classes than the limit."""
+    if count > limits.CLASSES:
+        raise limits.refusal("CLASSES", f"{name} has {count:,} classes", "merge some")
 
 
 def ordered(labels: Sequence[Any], given: Iterable[Hashable] | None = None) -> Labels:
     """The distinct labels in the given order, or else sorted."""
+    present = _distinct(labels)
+    if given is None:
+        return Named(_sorted(present))
+    classes = given if isinstance(given, Named) else column(items(given, "classes"), "classes")
+    if len(known := _distinct(classes)) < len(classes):
+        raise ValueError(f"classes has a label twice: {brief(tuple(classes))}")
+    for stranger in (label for label in present if label not in known):
+        raise ValueError(f"labels[{labels.index(stranger)}] is {brief(stranger)}, not in classes")
+    return classes
+
+
+def as_written(classes: Labels, *orders: Iterable[Hashable]) -> Labels:
+    """Sorted classes, marked as `Reordered` if any of these orders has them otherwise."""
+    place = {label: i for i, label in enumerate(classes)}
+    for order in orders:
+        places = [place[label] for label in order if label in place]
+        if places != sorted(places):
+            return Reordered(classes)
+    return classes
+
+
+def _distinct(labels: Iterable[Any]) -> dict[Any, None]:
     try:
-        present = dict.fromkeys(labels)
+        return dict.fromkeys(labels)
     except TypeError:
         raise TypeError("labels must be hashable, such as numbers, strings or tuples") from None
-    if given is not None:
-        classes = column(items(given, "classes"), "classes")
-        if len(set(classes)) < len(classes):
-            raise ValueError(f"classes has a label twice: {brief(classes)}")
-        for stranger in (label for label in present if label not in classes):
-            raise ValueError(f"labels[{labels.index(stranger)}] is {stranger!r}, not in classes")
-        return classes
+
+
+def _sorted(labels: dict[Any, None]) -> list[Any]:
     try:
-        return tuple(sorted(present))
+        return sorted(labels)
     except TypeError:
-        if len(set(map(type, present))) > 1:
+        if len(set(map(type, labels))) > 1:
             raise TypeError(
-                f"labels mix types that cannot be sorted, {brief(list(present))}: "
+                f"labels mix types that cannot be sorted, {brief(list(labels))}: "
                 "correct them, or give their order as classes=[...]"
             ) from None
-        return tuple(sorted(present, key=repr))
+        return sorted(labels, key=repr)

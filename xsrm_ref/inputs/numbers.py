@@ -2,20 +2,18 @@
 
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Integral, Rational
-from reprlib import repr as brief
 from typing import Any
 
 from xsrm_ref import limits
+from xsrm_ref.inputs.text import brief
 
 Number = float | Fraction | Decimal | str
 """A prior, loss or constant as the user gives it."""
-
-_SUM_TOLERANCE = Fraction(1, 10**9)
 
 
 def whole(value: Any, name: str, least: int = 1) -> int:
@@ -24,7 +22,7 @@ def whole(value: Any, name: str, least: int = 1) -> int:
         if isinstance(value, bool) or not isinstance(value, Integral):
             raise TypeError(f"{name} must be an integer, not {brief(value)}")
         value = int(value)
-    if abs(value) >= _power_of_ten(limits.COUNT_DIGITS):
+    if abs(value) >= power_of_ten(limits.COUNT_DIGITS):
         raise limits.refusal("COUNT_DIGITS", f"{name} has too many digits", "use a smaller number")
     if value < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
@@ -76,33 +74,21 @@ def class_index(value: Any, classes: int) -> int:
     return i
 
 
-def probabilities(members: Sequence[Any], name: str) -> tuple[Fraction, ...]:
-    """Positive fractions that sum to 1. A sum within 1e-9 of 1 is normalised."""
-    result = [rational(value, f"{name}[{i}]") for i, value in enumerate(members)]
-    for i, p in enumerate(result):
-        if p.numerator <= 0:
-            raise ValueError(f"{name}[{i}] must be positive, not {brief(members[i])}")
-        if p.denominator > p.numerator * _power_of_ten(2 * limits.COUNT_DIGITS):
-            raise limits.LimitError(
-                f"{name}[{i}] is below the limit of 1e-{2 * limits.COUNT_DIGITS}; leave it out"
-            )
-    total = sum(result[1:], result[0])
-    if total == 1:
-        return tuple(result)
-    if abs(total - 1) > _SUM_TOLERANCE:
-        shown = Decimal(total.numerator) / total.denominator
-        raise ValueError(f"{name} must sum to 1 (within 1e-9), not to {shown:.12g}")
-    return tuple(p / total for p in result)
+def is_float(value: Any) -> bool:
+    """Whether it is a float of Python or NumPy, of any precision."""
+    numpy = sys.modules.get("numpy")
+    return isinstance(value, float) or (numpy is not None and isinstance(value, numpy.floating))
 
 
 def _rational(value: Any, name: str) -> Fraction:
-    numpy = sys.modules.get("numpy")
+    if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
+        return value
     if isinstance(value, float):
         return _simplest(float(value), math.nextafter)
     if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
-    if numpy and isinstance(value, numpy.floating):
-        return _simplest(value, numpy.nextafter)
+    if is_float(value):
+        return _simplest(value, sys.modules["numpy"].nextafter)
     if isinstance(value, str) and "/" in value:
         top, bottom = value.split("/", 1)
         return _from_decimal(Decimal(top), name) / _from_decimal(Decimal(bottom), name)
@@ -150,5 +136,5 @@ def _simplest(x: Any, next_after: Callable[[Any, Any], Any]) -> Fraction:
 
 
 @lru_cache
-def _power_of_ten(digits: int) -> int:
+def power_of_ten(digits: int) -> int:
     return int(10**digits)

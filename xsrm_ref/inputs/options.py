@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
-from reprlib import repr as brief
 from typing import Any, TypeVar
 
 from xsrm_ref.exact import Exact
 from xsrm_ref.inputs.numbers import rational
+from xsrm_ref.inputs.text import brief
 from xsrm_ref.paper.nm import RULES
 from xsrm_ref.paper.penalty import PENALTIES, Penalty
 

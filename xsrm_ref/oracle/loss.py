@@ -1,6 +1,7 @@
 """§1: the empirical loss of a user's classifier."""
 
 from fractions import Fraction
+from itertools import chain, islice
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Priors, SampleLike
@@ -11,8 +12,9 @@ from xsrm_ref.paper.loss import Classifier
 def class_losses(classifier: Classifier, sample: SampleLike) -> tuple[Fraction, ...]:
     """The class-wise empirical losses L_{i,mᵢ}(c) of §1: the share of each class that c misses."""
     sample = inputs.as_sample(sample)
-    c = inputs.checked_classifier(classifier, sample.classes)
-    return tuple(loss.class_loss(c, i, points) for i, points in enumerate(sample))
+    answers = iter(inputs.predictions(classifier, list(chain(*sample)), sample.classes))
+    # Each point has been replaced by its answer, so `int` stands in for the classifier.
+    return tuple(loss.class_loss(int, i, [*islice(answers, m_i)]) for i, m_i in enumerate(sample.m))
 
 
 def empirical_loss(classifier: Classifier, sample: SampleLike, priors: Priors) -> Fraction:
@@ -22,6 +24,4 @@ def empirical_loss(classifier: Classifier, sample: SampleLike, priors: Priors) -
     Fraction(1, 5)
     """
     sample = inputs.as_sample(sample)
-    p = inputs.priors(priors, sample.classes)
-    c = inputs.checked_classifier(classifier, sample.classes)
-    return loss.empirical_loss(c, sample.points, p)
+    return loss.loss(inputs.priors(priors, sample.classes), class_losses(classifier, sample))

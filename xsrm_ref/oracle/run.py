@@ -103,7 +103,7 @@ class Run(Iterator[Step]):
                 used, candidates = structure, search(zeta)
             else:
                 sample = self.sample
-                used = _for_sample(structure, sample)
+                used = structure_for(structure, sample)
                 candidates = used.search(*settings)(checked_sample(used, sample).points)
             chosen = srm.selection(candidates, sizes(zeta), *settings, self._classes)
             fields = vars(chosen).copy()  # A user's rule may add cached properties.
@@ -169,7 +169,7 @@ def next_query(
     sample, step = inputs.as_sample(sample, least=2), inputs.whole(step, "step")
     penalty, rule = inputs.penalty(penalty), nm.checked_rule(rule)
     chosen = srm.select(
-        _for_sample(structure, sample), sample, priors, const=const, penalty=penalty
+        structure_for(structure, sample), sample, priors, const=const, penalty=penalty
     )
     return chosen.classes[nm.query(rule, chosen, penalty, step)]
 
@@ -178,7 +178,7 @@ def _is_function(structure: object) -> bool:
     return callable(structure) and not isinstance(structure, Structure | type)
 
 
-def _for_sample(structure: Any, sample: Sample) -> Structure:
+def structure_for(structure: Any, sample: Sample) -> Structure:
     return check_structure(structure(sample) if _is_function(structure) else structure, len(sample))
 
 

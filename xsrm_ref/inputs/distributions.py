@@ -1,0 +1,90 @@
+"""Priors and masses: positive fractions that sum to exactly 1."""
+
+import math
+import struct
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_EVEN
+from fractions import Fraction
+from typing import Any
+
+from xsrm_ref import limits
+from xsrm_ref.exact.enclosure import context
+from xsrm_ref.inputs.numbers import is_float, power_of_ten, rational
+from xsrm_ref.inputs.text import brief
+
+_SLACK = 1e-9
+_SINGLE_EPSILON = 2.0**-23
+_SHORT = 2048  # Bits of a common denominator. Some 75 unrelated doubles need that many.
+
+
+def probabilities(members: Sequence[Any], name: str, tally: bool = False) -> tuple[Fraction, ...]:
+    """The members, divided by their sum. That must be near 1, unless they are a tally's counts.
+
+    A float means its simplest fraction. Each unrelated one adds 27 bits to the denominator of
+    every later sum, so in a long list of them a float means its own binary value.
+    """
+    simplest = (rational(x, f"{name}[{i}]") for i, x in enumerate(members))
+    values, denominator = _while_short(simplest, _SHORT)
+    if not denominator:
+        binary = (_binary(x, f"{name}[{i}]") for i, x in enumerate(members))
+        values, denominator = _while_short(binary, 8 * limits.DIGITS)
+    if not denominator:
+        raise limits.refusal("DIGITS", f"the sum of {name} has too many digits", "round them")
+    _check_each(values, members, name)
+    weights = [p.numerator * (denominator // p.denominator) for p in values]
+    total = sum(weights)
+    if total == denominator:
+        return tuple(values)
+    if not (tally and denominator == 1):
+        _check_sum(Fraction(total, denominator), members, name)
+    return tuple([Fraction(weight, total) for weight in weights])
+
+
+def _while_short(values: Iterable[Fraction], bits: int) -> tuple[list[Fraction], int | None]:
+    """The values and their common denominator, or None as soon as that has more bits than this."""
+    result, denominator = [], 1
+    for value in values:
+        result.append(value)
+        if denominator % value.denominator:
+            denominator = math.lcm(denominator, value.denominator)
+            if denominator.bit_length() > bits:
+                return result, None
+    return result, denominator
+
+
+def _binary(x: Any, name: str) -> Fraction:
+    exact = is_float(x) and math.isfinite(x)
+    return Fraction(*x.as_integer_ratio()) if exact else rational(x, name)
+
+
+def _check_each(values: list[Fraction], members: Sequence[Any], name: str) -> None:
+    digits = 2 * limits.COUNT_DIGITS
+    for i, p in enumerate(values):
+        if p.numerator <= 0:
+            raise ValueError(f"{name}[{i}] must be positive, not {brief(members[i])}")
+        if p.denominator > p.numerator * power_of_ten(digits):
+            raise limits.LimitError(f"{name}[{i}] is below the limit of 1e-{digits}; leave it out")
+
+
+def _check_sum(total: Fraction, members: Sequence[Any], name: str) -> None:
+    if abs(total - 1) <= Fraction(1, 10**9):
+        return
+    # One rounding for each member, and one for each level of the sum that it was divided by.
+    slack = max(_SLACK, _epsilon(members) * (1 + len(members).bit_length()))
+    if slack == _SLACK or abs(total - 1) > slack:
+        shown = context(12, ROUND_HALF_EVEN).divide(total.numerator, total.denominator)
+        within = f"{slack:.0e}".replace("-0", "-")
+        raise ValueError(f"{name} must sum to 1 (within {within}), not to {shown:g}")
+
+
+def _epsilon(members: Sequence[Any]) -> float:
+    """The precision of the coarsest float. JSON and `tolist` pass singles on as doubles."""
+    if all(isinstance(x, float) and _is_single(x) for x in members):
+        return _SINGLE_EPSILON
+    narrow = {type(x) for x in members if is_float(x) and not isinstance(x, float)}
+    return max((float(sys.modules["numpy"].finfo(kind).eps) for kind in narrow), default=0.0)
+
+
+def _is_single(x: float) -> bool:
+    return x < 2 and struct.unpack("f", struct.pack("f", x)) == (x,)
