@@ -66,7 +66,8 @@ class Problem:
             )
         if len(dimensions := {f.dimensions for f in members if isinstance(f, Uniform)}) > 1:
             raise ValueError(f"densities must all have one dimension, not {sorted(dimensions)}")
-        vars(self).update(densities=members, priors=given.priors(), classes=given.classes)
+        classes = inputs.settled(given.classes)
+        vars(self).update(densities=members, priors=given.priors(), classes=classes)
 
     def source(self, seed: int = 0, *, used: Counts | None = None) -> Draws:
         """A seeded source. Class i's points depend only on the seed, not on how they are asked for.

@@ -4,7 +4,14 @@ from xsrm_ref.inputs.classifiers import checked_classifier, classify, prediction
 from xsrm_ref.inputs.columns import Incomplete, Real, column, hashable, on_the_line, plain, real
 from xsrm_ref.inputs.containers import items, keyed, unpack
 from xsrm_ref.inputs.distributions import probabilities
-from xsrm_ref.inputs.labels import Labels, check_class_count, class_name, in_class_order, ordered
+from xsrm_ref.inputs.labels import (
+    Labels,
+    check_class_count,
+    class_name,
+    in_class_order,
+    ordered,
+    settled,
+)
 from xsrm_ref.inputs.numbers import (
     Number,
     class_index,
@@ -55,6 +62,7 @@ __all__ = [
     "rational",
     "real",
     "rule_name",
+    "settled",
     "unpack",
     "vector",
     "whole",

@@ -86,6 +86,11 @@ def as_written(classes: Labels, *orders: Iterable[Hashable]) -> Labels:
     return classes
 
 
+def settled(classes: Labels) -> Labels:
+    """The classes of an object that shows its own order, which a plain sequence then follows."""
+    return Named(classes) if isinstance(classes, Reordered) else classes
+
+
 def _distinct(labels: Iterable[Any]) -> dict[Any, None]:
     try:
         return dict.fromkeys(labels)

@@ -39,7 +39,9 @@ class Step(Selection):
     @property
     def sample(self) -> Sample:
         """The sample at time n."""
-        return Sample([own[:m_i] for own, m_i in zip(self._drawn, self.m)], self.classes)
+        return Sample(
+            [own[:m_i] for own, m_i in zip(self._drawn, self.m)], inputs.settled(self.classes)
+        )
 
 
 @dataclass(repr=False, eq=False)
@@ -69,7 +71,7 @@ class Run(Iterator[Step]):
     @property
     def sample(self) -> Sample:
         """The examples of every query that has been filled."""
-        return Sample(self._supply.points, self._classes)
+        return Sample(self._supply.points, inputs.settled(self._classes))
 
     @property
     def pending(self) -> tuple[Any, ...]:
