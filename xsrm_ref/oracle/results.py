@@ -1,14 +1,13 @@
 """What ERM and step (3) return."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from xsrm_ref import display
+from xsrm_ref import display, inputs
 from xsrm_ref.exact import Exact
-from xsrm_ref.inputs import classify, column
 from xsrm_ref.paper.loss import Classifier, Vector
 from xsrm_ref.paper.penalty import Penalty, epsilon
 from xsrm_ref.structures import LineClassifier
@@ -24,14 +23,21 @@ class Fit:
 
     def predict(self, points: Iterable[Any]) -> list[Hashable]:
         """The user's label for each point. The classifier itself gives class indices."""
-        labels = []
-        for place, x in enumerate(column(points, "points")):
+        missing = getattr(self.classifier, "takes_missing", False)
+        xs, M = inputs.column(points, "points", missing=missing), len(self.classes)
+        try:
+            return [self.classes[i] for i in inputs.predictions(self.classifier, xs, M)]
+        except (TypeError, ValueError):
+            self._name_the_first_bad_point(xs)
+            raise
+
+    def _name_the_first_bad_point(self, points: Sequence[Any]) -> None:
+        for place, x in enumerate(points):
             try:
-                labels.append(self.classes[classify(self.classifier, x, len(self.classes))])
+                inputs.classify(self.classifier, x, len(self.classes))
             except (TypeError, ValueError) as error:
                 kind = TypeError if isinstance(error, TypeError) else ValueError
                 raise kind(f"points[{place}]: {error}") from error
-        return labels
 
     def rules(self) -> str:
         """The classifier in words, with the user's labels."""

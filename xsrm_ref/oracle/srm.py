@@ -72,7 +72,7 @@ def select_from_losses(
     given = inputs.PerClass(priors=priors, m=m)
     p, m = given.priors(), given.vector("m")
     const, penalty = inputs.constant(const, zero_allowed=True), inputs.penalty(penalty)
-    return _choice(_table(losses, given.classes), m, p, const, penalty)
+    return _choice(_table(losses, given.classes), m, p, const, penalty, given.classes)
 
 
 def select_two_category(
@@ -137,7 +137,8 @@ def selection(
     classes: Labels,
 ) -> Selection:
     """Step (3) on empirical minimisers that include those of F̂."""
-    choice = _choice({k: loss for k, (loss, _) in candidates.items()}, m, priors, const, penalty)
+    losses = {k: loss for k, (loss, _) in candidates.items()}
+    choice = _choice(losses, m, priors, const, penalty, classes)
     return Selection(**vars(choice), classifier=candidates[choice.k][1], classes=classes)
 
 
@@ -147,12 +148,14 @@ def _choice(
     priors: tuple[Fraction, ...],
     const: Fraction,
     penalty: Penalty,
+    classes: Labels,
 ) -> Choice:
     if not losses:
         raise ValueError("there is no k to choose: every G_k is empty")
-    F_hat = srm.F_hat(losses, m, priors, const, penalty)
+    minimisers = srm.F_hat(losses, m, priors, const, penalty)
+    F_hat = tuple([inputs.in_class_order(k, classes) for k in minimisers])
     admissible = srm.equation_3(F_hat)
-    k = admissible[0]
+    k, m = admissible[0], inputs.in_class_order(m, classes)
     return Choice(k, losses[k], F_hat, admissible, m, priors, const, penalty)
 
 
