@@ -53,6 +53,12 @@ def printable(value: object) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
 
 
+def name(option: object) -> str:
+    """A name as it is, a function by its own name, and anything else by that of its class."""
+    own = getattr(option, "__name__", type(option).__name__)
+    return printable(option if isinstance(option, str) else own)
+
+
 def listed(values: Iterable[object]) -> str:
     """The values with commas between them."""
     return ", ".join(map(printable, values))

@@ -1,6 +1,8 @@
 """Pictures. Each function draws on a matplotlib `Axes`, a new one by default, and returns it."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 try:
@@ -17,14 +19,17 @@ except ModuleNotFoundError as error:
 
 from xsrm_ref import inputs
 from xsrm_ref.display import printable
-from xsrm_ref.experiments.comparison import Comparison, Measure
-from xsrm_ref.inputs import Priors, Sample, SampleLike, on_the_line
+from xsrm_ref.experiments.outcomes import MEASURES, Comparison, Measure
+from xsrm_ref.inputs import Counts, PenaltyLike, Priors, Sample, SampleLike, on_the_line
 from xsrm_ref.oracle.run import Run, Step
 from xsrm_ref.oracle.trajectory import nm_state, optimal_allocations
 from xsrm_ref.structures import LineClassifier
 
 _MARKS = 200  # The most values of n at which a curve solves for m*.
 _WIDEST = 1e300  # matplotlib's own arithmetic overflows near the largest double.
+_TICKS = 8  # The most sample sizes that an axis names.
+_STYLES = ("o-", "x--", "s-", "^-", "d--", "v-", "+--")  # Seven, against ten colours.
+_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
 
 
 def sample(
@@ -54,7 +59,7 @@ def sample(
 
 
 def complexities(
-    steps: Iterable[Step], k_star: Iterable[int] | None = None, *, ax: Axes | None = None
+    steps: Iterable[Step], k_star: Counts | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """k̂ of each class over the steps of a run, against k* (Lemma 2)."""
     steps, target = _history(steps, k_star)
@@ -71,9 +76,10 @@ def complexities(
 
 def shares(
     steps: Iterable[Step],
-    k_star: Iterable[int] | None = None,
+    k_star: Counts | None = None,
     *,
     floor: int = 3,
+    penalty: PenaltyLike = "paper",
     ax: Axes | None = None,
 ) -> Axes:
     """Each class's share of m(n) over the steps of a run, against its share of m* (Lemma 5)."""
@@ -93,7 +99,7 @@ def shares(
 
 
 def distance(
-    k: Iterable[int],
+    k: Counts,
     priors: Priors,
     *,
     steps: int = 10**9,
@@ -102,8 +108,9 @@ def distance(
     ax: Axes | None = None,
 ) -> Axes:
     """The ℓ₁ distance from m(t) to m*(t) under both rules, which Lemma 4 says is at most Δ."""
-    p = inputs.priors(priors)
-    k, start = inputs.vector(k, "k", len(p)), [inputs.whole(initial, "initial")] * len(p)
+    given = inputs.PerClass(priors=priors, k=k)
+    p, k = given.priors(), given.vector("k")
+    start = [inputs.whole(initial, "initial")] * len(p)
     times = _spread(inputs.whole(steps, "steps"))
     totals = [sum(start) + t * inputs.whole(step, "step") for t in times]
     optima = [optimal_allocations(total, k, p, floor=initial) for total in totals]
@@ -129,30 +136,31 @@ def comparison(
     paired: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each policy's mean true loss or bound against the sample size, with 95% intervals.
+    """Each policy's mean loss or criterion against the sample size, with 95% intervals.
 
-    With `paired`, it is the difference from XSRM's on the same seed.
+    With `paired`, it is the difference from the baseline policy's on the same seed.
     """
-    titles = {"loss": "True loss", "bound": "Bound"}
-    if measure not in titles:
-        raise ValueError(f"measure must be 'loss' or 'bound', not {measure!r}")
+    name = inputs.named(MEASURES, measure, "measure")
     ax = _axes(ax)
-    xsrm = comparison.outcomes["xsrm"]
-    totals = [outcome.total for outcome in xsrm]
-    styles = ["o-", "x--", "s-", "^-"]
-    for (policy, outcomes), style in zip(comparison.outcomes.items(), styles, strict=True):
+    baseline = comparison.outcomes[comparison.baseline]
+    totals = [outcome.total for outcome in baseline]
+    curves = []
+    for (policy, outcomes), style in zip(comparison.outcomes.items(), cycle(_STYLES)):
         values = [
-            outcome.minus(base, measure) if paired else getattr(outcome, measure)
-            for outcome, base in zip(outcomes, xsrm, strict=True)
+            outcome.minus(base, measure) if paired else getattr(outcome, name)
+            for outcome, base in zip(outcomes, baseline, strict=True)
         ]
         means, margins = [v.mean for v in values], [v.margin for v in values]
-        ax.errorbar(totals, means, margins, fmt=style, markersize=4, capsize=3, label=policy)
+        label = _literal(policy)
+        curves.append(ax.errorbar(totals, means, margins, fmt=style, ms=4, capsize=3, label=label))
     ax.set_xscale("log")
-    ax.set_xticks(totals, [str(total) for total in totals])
+    ticks = totals[:: -math.ceil(len(totals) / _TICKS)]
+    ax.set_xticks(ticks, [str(total) for total in ticks])
     ax.set_xticks([], minor=True)
     ax.set(xlabel="examples", ylabel=f"mean of {len(comparison.seeds)} seeds")
-    ax.set_title(titles[measure] + " minus XSRM's" * paired)
-    ax.legend()
+    title = (comparison.loss_name if name == "loss" else name).capitalize()
+    ax.set_title(f"{title} minus {_literal(comparison.baseline)}'s" if paired else title)
+    _legend(ax, curves, [_literal(policy) for policy in comparison.outcomes])
     return ax
 
 
@@ -165,13 +173,13 @@ def _axes(ax: Axes | None) -> Axes:
 
 
 def _history(
-    steps: Iterable[Step], k_star: Iterable[int] | None
+    steps: Iterable[Step], k_star: Counts | None
 ) -> tuple[Sequence[Step], Sequence[int] | None]:
     if isinstance(steps, Run):
         raise TypeError("steps is a run, which may never end: pass itertools.islice(run, count)")
     if not (steps := inputs.items(steps, "steps")):
         raise ValueError("steps is empty")
-    return steps, None if k_star is None else inputs.vector(k_star, "k_star", len(steps[0].m))
+    return steps, None if k_star is None else inputs.vector(k_star, "k_star", steps[0].classes)
 
 
 def _over_time(ax: Axes, classes: Sequence[Hashable], target: str | None) -> Axes:
@@ -183,11 +191,14 @@ def _over_time(ax: Axes, classes: Sequence[Hashable], target: str | None) -> Axe
     if target:
         handles.append(Line2D([], [], color="0.25", linestyle=":"))
         labels.append(target)
-    blank = [" "] * len(labels)  # Before 3.10, a legend drops a label that starts with "_".
-    legend = ax.legend(handles, blank, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(label)
+    _legend(ax, handles, labels, **_BESIDE)
     return ax
+
+
+def _legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **place: Any) -> None:
+    blank = [" "] * len(labels)  # Before 3.10, a legend drops a label that starts with "_".
+    for text, label in zip(ax.legend(handles, blank, **place).get_texts(), labels, strict=True):
+        text.set_text(label)
 
 
 def _spread(last: int) -> list[int]:

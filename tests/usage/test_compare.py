@@ -1,7 +1,9 @@
 """`compare`, against single runs, SciPy's intervals and a derived mean loss."""
 
+import math
 import sys
 from itertools import islice
+from xml.etree import ElementTree
 
 import pytest
 from scipy import stats
@@ -18,7 +20,7 @@ def result():
     return xr.compare(PROBLEM, xr.Intervals(), [24, 0, 24], **options)
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 30, 199, 5000])
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 30, 199, 5000, 10**7])
 def test_students_quantile(freedom):
     assert critical_value(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-9)
 
@@ -47,7 +49,7 @@ def test_draws_are_shared(result):
     assert len(set(first[0])) == 4
 
 
-@pytest.mark.parametrize("measure", ["loss", "bound"])
+@pytest.mark.parametrize("measure", ["loss", "criterion", "bound"])
 def test_intervals_are_scipys(result, measure):
     uniform, xsrm = result["uniform"], result["xsrm"]
     a, b = ([float(getattr(t, measure)) for t in each.trials] for each in (uniform, xsrm))
@@ -76,10 +78,22 @@ def test_the_mean_loss_is_the_derived_one():
         ({"steps": []}, "steps is empty"),
         ({"const": 10**400}, "const must lie between"),
         ({"const": 0}, "const must be positive"),
+        ({"seeds": range(-1, 2)}, "seed must be at least 0"),
+        ({"penalty": "vapnik"}, "^penalty must be one of"),
+        ({"policies": {}}, "policies is empty"),
+        ({"policies": ["uniform"]}, "policies must map names to settings"),
+        ({"policies": {"a": "uniform"}}, "policy 'a': give a mapping"),
+        ({"policies": {"a": {"step": 2}}}, "policy 'a': each setting must be one of 'rule'"),
+        ({"policies": {"a": {"rule": "best"}}}, "policy 'a': rule must be one of"),
+        ({"policies": {"a": {"penalty": None}}}, "policy 'a': penalty must be one of"),
+        ({"policies": {"a": {"const": -1}}}, "policy 'a': const must be positive"),
+        ({"priors": (0.5, 0.5)}, "a Problem has its own"),
+        ({"holdout": 0.5}, "holdout is for recorded data"),
+        ({"executor": 4}, "executor must be a concurrent.futures executor"),
     ],
 )
 def test_refusals(changes, cause):
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
         xr.compare(PROBLEM, xr.Thresholds(), **{"steps": 5} | changes)
 
 
@@ -110,6 +124,105 @@ def test_overlapping_classes_have_no_k_star(command, problem_file):
     assert out.count("0.5000 +- 0.0000") == 4  # The classes are alike, so any classifier errs half.
 
 
-def test_pools_have_no_true_loss(command, problem_file):
-    path = problem_file({"prior": 1, "pool": [1, 2, 3]})
-    assert "needs known densities" in command("compare", path).refusal
+def most_complex(chosen):
+    return chosen.k.index(max(chosen.k))
+
+
+def root_k(m, k):
+    return math.sqrt(k / m)
+
+
+POLICIES = {
+    "sharp": {"rule": "realisable"},
+    "uniform": {"penalty": "paper", "const": 0.25},
+    "mine": {"rule": most_complex, "penalty": root_k},
+    "plain": {},
+}
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    options = {"seeds": 2, "const": 0.5, "penalty": "talagrand", "policies": POLICIES}
+    return xr.compare(PROBLEM, xr.Thresholds(), [4, 12], **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "penalty", "const"),
+    [
+        ("sharp", "realisable", "talagrand", 0.5),
+        ("uniform", "uniform", "paper", 0.25),
+        ("mine", most_complex, root_k, 0.5),
+        ("plain", "paper", "talagrand", 0.5),
+    ],
+)
+def test_a_policy_has_its_own_settings_and_else_the_shared_ones(mixed, name, rule, penalty, const):
+    options = {"rule": rule, "penalty": penalty, "const": const}
+    for seed, trial in enumerate(mixed[name].trials):
+        run = xr.xsrm(PROBLEM.source(seed), xr.Thresholds(), PROBLEM.priors, **options)
+        alone = next(islice(run, 12, None))
+        assert (trial.m, trial.k, trial.criterion) == (alone.m, alone.k, alone.penalised_loss)
+
+
+def test_the_table_names_the_settings_and_pairs_with_the_first_policy(mixed):
+    lines = [line.split() for line in str(mixed).splitlines()]
+    assert ["mine", "most_complex", "root_k", "1/2"] in lines
+    assert lines[-5][-3:] == ["loss", "-", "sharp's"]
+    assert lines[-1][-3] == f"{mixed['plain'].minus(mixed['sharp']).mean:+.4f}"
+
+
+def test_a_policy_named_xsrm_is_the_baseline_wherever_it_stands():
+    policies = {"uniform": {}, "xsrm": {}}
+    assert xr.compare(PROBLEM, xr.Thresholds(), 0, seeds=2, policies=policies).baseline == "xsrm"
+
+
+def test_a_notebook_shows_the_words_of_the_command(command):
+    shown = xr.compare(PROBLEM, xr.Thresholds(), 5, seeds=2, penalty="talagrand")
+    out = command("compare --steps 5 --seeds 2 --penalty talagrand").out
+    assert "const 1, penalty talagrand" in out
+    assert "bound" not in out
+    assert " ".join(ElementTree.fromstring(shown._repr_html_()).itertext()).split() == out.split()
+
+
+def test_names_stay_text():
+    shown = xr.compare(PROBLEM, xr.Thresholds(), 0, seeds=2, policies={"<b>\x1b": {}})
+    assert "\x1b" not in str(shown)
+    assert shown._repr_html_().count(r"&lt;b&gt;\x1b") == 3
+
+
+def test_a_structure_may_be_a_function_of_the_sample():
+    def coarse(sample):
+        return xr.Thresholds(grid=sorted({round(x) for own in sample for x in own}))
+
+    result = xr.compare(PROBLEM, coarse, 9, seeds=2)
+    for (outcome,) in result.outcomes.values():
+        for seed, trial in enumerate(outcome.trials):
+            sample = PROBLEM.sample(trial.m, seed)
+            alone = xr.select(coarse(sample), sample, PROBLEM.priors)
+            assert trial.loss == PROBLEM.true_loss(alone.classifier)
+    assert "with coarse, initial 3" in str(result)
+
+
+def test_policies_on_the_command_line(command, mixed):
+    line = "compare --steps 12 --seeds 2 --const 0.5 --penalty talagrand --json --policy"
+    words = ["sharp:rule=realisable", "--policy", "uniform:penalty=paper, const=1/4"]
+    report = command(line, *words, "--policy", "proportional").json
+    assert report["baseline"] == "sharp"
+    assert report["policies"]["uniform"] == {"rule": "uniform", "penalty": "paper", "const": "1/4"}
+    gap = mixed["uniform"].minus(mixed["sharp"], "criterion")
+    assert report["outcomes"][1]["bound_minus_xsrm"] == {"mean": gap.mean, "margin": gap.margin}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("realisable", "must be one of xsrm, xsrm-exact"),
+        ("a:realisable", "NAME:rule=RULE"),
+        (":rule=paper", "NAME:rule=RULE"),
+        ("a:rule=paper,rule=exact", "at most once"),
+        ("a:rule=best", "policy 'a': rule must be one of"),
+        ("xsrm --policy xsrm:const=2", "the name 'xsrm' twice"),
+        ("xsrm --jobs 0", "--jobs must be at least 1"),
+    ],
+)
+def test_a_bad_option_is_named(command, words, cause):
+    assert cause in command(f"compare --policy {words}").refusal

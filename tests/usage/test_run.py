@@ -38,7 +38,7 @@ def test_the_main_job(command):
     result = command("run")
     table = rows(result.out)
     assert [row[0] for row in table] == [0, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000]
-    m, k, (empirical, true, bound, distance) = table[-1][1:4], table[-1][4:7], table[-1][7:]
+    m, k, (empirical, true, criterion, distance) = table[-1][1:4], table[-1][4:7], table[-1][7:]
     # A owns one run of the line, B three including the last, and C two.
     assert (sum(m), k, empirical) == (10_009, [2, 5, 4], 0)
     assert result.out.endswith("k^ = (2, 5, 4) = k*\n")
@@ -50,7 +50,7 @@ def test_the_main_job(command):
 
     near = range(-30, 31)
     best = min(([m[0] + a, m[1] + b, m[2] - a - b] for a in near for b in near), key=penalty)
-    assert bound == round(penalty(m), 6)
+    assert criterion == round(penalty(m), 6)
     assert distance == sum(abs(a - b) for a, b in zip(m, best, strict=True))
 
     regions = re.findall(r"from (\S+) +to (\S+) +(\w)", result.out)
@@ -60,6 +60,7 @@ def test_the_main_job(command):
         cut = float(regions[j][1])
         loss += abs(cut - edge) * density[regions[j + (cut > edge)][2]]
     assert true == round(loss, 6)
+    assert true < float(re.search(r"true loss is at most (\S+), with 95%", result.out)[1]) <= 0.011
 
 
 def test_the_seed_decides_the_output(command):
@@ -82,6 +83,27 @@ def test_options_reach_the_algorithm(command):
     assert [(*r["m"], *r["k"], r["query"]) for r in records] == [
         (*s.m, *s.k, s.query) for s in steps
     ]
+
+
+def test_json_for_pools_leaves_the_unknown_null(command, problem_file):
+    report = command("run --json", problem_file(*POOLS)).json
+    last = report["steps"][-1]
+    assert [report["seed"], report["k_star"], last["true_loss"], last["distance"]] == [None] * 4
+    assert report["ran_out"] == "cold"
+
+
+def test_progress_shows_on_a_terminal_and_clears_for_each_row(command, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    shown = [line.strip() for line in command("run --steps 11 --step 20").err.split("\r")]
+    assert shown == ["", "0 of 11 steps", "5 of 11 steps", "", "", "10 of 11 steps", "", ""]
+
+
+def test_a_long_bayes_loss_is_a_short_decimal(command, problem_file):
+    weights = [[(j + 1) ** power for j in range(300)] for power in (0.5, -0.5)]
+    masses = [[w / sum(own) for w in own] for own in weights]
+    classes = [{"prior": 0.5, "discrete": list(range(300)), "masses": own} for own in masses]
+    out = command("run --steps 3", problem_file(*classes)).out
+    assert out.endswith(f"the Bayes loss is {sum(map(min, *masses)) / 2:.6f}, not 0.\n")
 
 
 def test_pools_are_used_until_one_runs_out(command, problem_file):
@@ -130,6 +152,7 @@ def test_an_interrupted_run_leaves_a_valid_trace(command, monkeypatch):
         ("--steps -1", "--steps must be at least 0"),
         ("--steps 1000000000000", "limits.POINTS"),
         ("--const 0 --trace t", "const must be positive"),
+        ("--const 1e400 --json --trace t", "const must lie between"),
         ("missing.json", "missing.json"),
     ],
 )

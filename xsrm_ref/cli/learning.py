@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xsrm_ref.experiments.example import example_problem
+from xsrm_ref.experiments.pools import RecordedProblem
 from xsrm_ref.experiments.problem import Problem
-from xsrm_ref.formats.files import write_whole
-from xsrm_ref.formats.problem import RecordedProblem, load_problem
-from xsrm_ref.paper.loss import Vector
+from xsrm_ref.formats import files
+from xsrm_ref.formats.problem import load_problem
+from xsrm_ref.paper.penalty import PENALTIES
 from xsrm_ref.structures import STRUCTURES, LineStructure
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--initial", type=int, default=3, metavar="M0", help="first examples a class (default: 3)")
     add("--step", type=int, default=1, metavar="DELTA", help="examples a step (default: 1)")
     add("--const", default="1", metavar="C", help="the factor of the penalty (default: 1)")
+    add("--penalty", choices=PENALTIES, default="paper", help="default: paper")
+    add("--json", action="store_true", help="print JSON")
     add("--plot", type=Path, metavar="FILE", help=f"draw the result: {', '.join(_PICTURES)}")
 
 
@@ -39,25 +42,11 @@ def structure(options: argparse.Namespace) -> LineStructure:
     return STRUCTURES[options.structure]
 
 
-def k_star(problem: Problem | RecordedProblem, structure: LineStructure) -> Vector | None:
-    """k*, if it exists and is known."""
-    if isinstance(problem, Problem) and problem.satisfies_assumption_1(structure):
-        return problem.k_star(structure)
-    return None
-
-
-def settings(options: argparse.Namespace) -> str:
-    """The shared options in words."""
-    return (
-        f"{options.structure}, initial {options.initial}, step {options.step}, "
-        f"const {options.const.strip()}"
-    )
-
-
 def new_figure(path: Path, width: float, height: float) -> "Figure":
     """An empty figure for this file. Without the `plot` extra, the error says how to get it."""
     if path.suffix.lower() not in _PICTURES:
         raise ValueError(f"--plot {path} must end in one of {', '.join(_PICTURES)}")
+    files.check_replaceable(path, _format(path))
     from xsrm_ref.plot import Figure
 
     return Figure(figsize=(width, height), layout="constrained")
@@ -66,5 +55,9 @@ def new_figure(path: Path, width: float, height: float) -> "Figure":
 def save_figure(figure: "Figure", path: Path) -> None:
     """Writes the picture, in the format of the file's extension."""
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=110)
-    write_whole(path, picture.getvalue())
+    figure.savefig(picture, format=_format(path), dpi=110)
+    files.write(path, picture.getvalue(), _format(path))
+
+
+def _format(path: Path) -> str:
+    return path.suffix[1:].lower()

@@ -1,36 +1,40 @@
 """`xsrm-ref run`: Algorithm XSRM on one problem, with a table as it goes."""
 
 import argparse
-from collections.abc import Iterable, Iterator
+import json
 from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from xsrm_ref import display, inputs
+from xsrm_ref import inputs
 from xsrm_ref.cli import learning
-from xsrm_ref.cli.outputs import check_outputs, check_replaceable
-from xsrm_ref.conformance import trace
-from xsrm_ref.display import printable
-from xsrm_ref.experiments.comparison import check_total
+from xsrm_ref.cli.outputs import check_outputs
+from xsrm_ref.cli.progress import Progress
+from xsrm_ref.cli.run_report import Report
+from xsrm_ref.conformance.trace import TraceWriter
+from xsrm_ref.experiments.comparison import check_total, known_k_star
+from xsrm_ref.experiments.estimates import constant_for_doubles
+from xsrm_ref.experiments.pools import RecordedProblem
 from xsrm_ref.experiments.problem import Problem
-from xsrm_ref.formats.problem import RecordedProblem
+from xsrm_ref.formats.files import check_replaceable
 from xsrm_ref.oracle.run import Step, xsrm
 from xsrm_ref.oracle.supply import Source
-from xsrm_ref.oracle.trajectory import optimal_allocations
 from xsrm_ref.paper.loss import Vector
+from xsrm_ref.paper.nm import RULES
 from xsrm_ref.structures import LineClassifier
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STEPS = 10_000
+_PROGRESS_EVERY = 100  # Examples.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--steps", type=int, metavar="N", help=f"default: {STEPS}, or until a pool runs out")
-    add("--rule", choices=("paper", "exact"), default="paper", help="NM's score (default: paper)")
+    add("--rule", choices=RULES, default="paper", help="the query rule (default: paper)")
     add("--seed", type=int, help="for the draws from known densities (default: 0)")
     add("--trace", type=Path, metavar="FILE", help="record every step, for `xsrm-ref audit`")
     learning.configure(parser)
@@ -40,29 +44,53 @@ def execute(options: argparse.Namespace) -> int:
     problem, structure = learning.problem(options), learning.structure(options)
     check_outputs(options.problem, trace=options.trace, plot=options.plot)
     figure = options.plot and learning.new_figure(options.plot, 9, 5.6)
-    shared = {"step": options.step, "const": options.const, "rule": options.rule}
+    if options.trace:
+        check_replaceable(options.trace, "trace")
+    if options.json:
+        constant_for_doubles(options.const)
+    shared = {name: getattr(options, name) for name in ("step", "const", "penalty", "rule")}
+    if options.penalty == "paper":  # Until traces take a penalty.
+        del shared["penalty"]
     source = _source(problem, options)
     run = xsrm(source, structure, problem.priors, initial=options.initial, **shared)
     steps = _length(problem, options)
     first = next(run)  # It may be refused, and then no file has been touched.
-    k_star = learning.k_star(problem, structure)
+    k_star = known_k_star(problem, structure)
+    report = Report(problem, k_star, options, sum(first.m) + steps * options.step)
 
-    outputs: Iterable[Step] = chain([first], islice(run, steps))
-    if options.trace:
-        check_replaceable("trace", options.trace, "trace")
-    writer = options.trace and trace.TraceWriter(options.trace, priors=problem.priors, **shared)
-    with writer or nullcontext():
-        drawn = f", seed {options.seed or 0}" if isinstance(problem, Problem) else ""
-        print(display.classes_and_priors(problem.classes, problem.priors))
-        print(f"XSRM with {learning.settings(options)}, rule {options.rule}{drawn}\n")
-        table = _Table(problem, k_star, options.initial, sum(first.m) + steps * options.step)
-        history = list(_thinned(table.follow(outputs, writer)))
-    last = history[-1]
-    print("", *_classifier(last), "", _verdict(problem, last.k, k_star), sep="\n")
-    if last.n < steps:
-        print(f"Class {printable(last.query_label)} ran out: XSRM would query it next.")
+    shown: list[Step] = []
+    history: list[Step] = []
+    writer = options.trace and TraceWriter(options.trace, priors=problem.priors, **shared)
+    with writer or nullcontext(), Progress("steps") as progress:
+
+        def show(step: Step) -> None:
+            shown.append(step)
+            if not options.json:
+                progress.clear()
+                print(report.row(step), flush=True)
+
+        if not options.json:
+            print(report.opening())
+        for step in chain([first], islice(run, steps)):
+            if writer:
+                writer.write(step)
+            if _is_round(step.n):
+                show(step)
+            if not history or _is_news(step, history[-1]):
+                history.append(step)
+            if step.n * options.step % _PROGRESS_EVERY < options.step:
+                progress(step.n, steps)
+        if step is not shown[-1]:
+            show(step)
+
+    ran_out = step.n < steps
+    print(
+        json.dumps(report.document(shown, ran_out))
+        if options.json
+        else report.closing(step, ran_out)
+    )
     if figure:
-        _draw(figure, history, k_star)
+        _draw(figure, [*history, step], k_star, options.penalty)
         learning.save_figure(figure, options.plot)
     return 0
 
@@ -89,80 +117,21 @@ def _length(problem: Problem | RecordedProblem, options: argparse.Namespace) -> 
     return steps
 
 
-class _Table:
-    """Prints the steps n = 0, 10, 20, 50, 100, … and the last, with the columns that are known."""
-
-    def __init__(
-        self, problem: Problem | RecordedProblem, k_star: Vector | None, floor: int, total: int
-    ) -> None:
-        self._problem, self._k_star, self._floor = problem, k_star, floor
-        classes, digits = len(problem.classes), len(str(total))
-        self._widths = {"n": digits, "m(n)": classes * (digits + 2), "k^": classes * 3 + 1}
-
-    def follow(self, steps: Iterable[Step], writer: trace.TraceWriter | None) -> Iterator[Step]:
-        for step in steps:
-            if writer:
-                writer.write(step)
-            due = step.n == 0 or (step.n >= 10 and str(step.n).rstrip("0") in ("1", "2", "5"))
-            if due:
-                self._print(step)
-            yield step
-        if not due:
-            self._print(step)
-
-    def _print(self, step: Step) -> None:
-        cells = {
-            "n": str(step.n).rjust(self._widths["n"]),
-            "m(n)": display.vector(step.m),
-            "k^": display.vector(step.k),
-            "emp. loss": f"{float(step.loss):.6f}",
-        }
-        if isinstance(self._problem, Problem):
-            cells["true loss"] = f"{float(self._problem.true_loss(step.classifier)):.6f}"
-        cells["bound"] = f"{step.penalised_loss:.6f}"
-        if self._k_star:
-            optima = optimal_allocations(sum(step.m), self._k_star, step.priors, floor=self._floor)
-            cells["|m - m*|"] = str(optima.distance(step.m))
-        widths = [self._widths.get(name, max(len(name), 8)) for name in cells]
-        if step.n == 0:
-            print(display.row(["n".rjust(widths[0]), *list(cells)[1:]], widths))
-        print(display.row(list(cells.values()), widths), flush=True)
+def _is_round(n: int) -> bool:
+    """Whether n is one of 0, 10, 20, 50, 100, …"""
+    return n == 0 or (n >= 10 and str(n).rstrip("0") in ("1", "2", "5"))
 
 
-def _thinned(steps: Iterable[Step]) -> Iterator[Step]:
-    """Enough steps for a picture: each change of k̂, one for each 1% of growth, and the last."""
-    kept = None
-    for step in steps:
-        if kept is None or step.k != kept.k or 100 * step.n >= 101 * kept.n:
-            yield (kept := step)
-    if step is not kept:
-        yield step
+def _is_news(step: Step, kept: Step) -> bool:
+    """A picture needs each change of k̂, and one step for each 1% of growth."""
+    return step.k != kept.k or 100 * step.n >= 101 * kept.n
 
 
-def _classifier(step: Step) -> list[str]:
-    classifier = cast(LineClassifier, step.classifier)
-    ends = ["-inf", *map(str, classifier.cuts), "inf"]
-    regions = [
-        [f"  from {ends[j]}", f"to {ends[j + 1]}", printable(step.classes[i])]
-        for j, i in enumerate(classifier.labels)
-    ]
-    return ["Classifier:", display.table(regions)]
-
-
-def _verdict(problem: Problem | RecordedProblem, k: Vector, k_star: Vector | None) -> str:
-    found = f"k^ = {display.vector(k)}"
-    if isinstance(problem, RecordedProblem):
-        return f"{found}. k* is unknown, because the densities are."
-    if k_star is None:
-        return f"{found}. There is no k*: the Bayes loss is {problem.bayes_loss}, not 0."
-    return f"{found} = k*" if k == k_star else f"{found} is not yet k* = {display.vector(k_star)}"
-
-
-def _draw(figure: "Figure", history: list[Step], k_star: Vector | None) -> None:
+def _draw(figure: "Figure", history: list[Step], k_star: Vector | None, penalty: str) -> None:
     from xsrm_ref import plot
 
     axes = figure.subplot_mosaic([["sample", "sample"], ["k", "m"]], height_ratios=(1, 2))
     last = history[-1]
     plot.sample(last.sample, cast(LineClassifier, last.classifier), ax=axes["sample"])
     plot.complexities(history, k_star, ax=axes["k"])
-    plot.shares(history, k_star, floor=min(history[0].m), ax=axes["m"])
+    plot.shares(history, k_star, floor=min(history[0].m), penalty=penalty, ax=axes["m"])

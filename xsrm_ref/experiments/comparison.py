@@ -1,157 +1,85 @@
 """The paper's opening question, by experiment: does it help to choose the class to sample?"""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
-from fractions import Fraction
-from itertools import islice
-from typing import Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
-from xsrm_ref import inputs, limits
-from xsrm_ref.exact import Exact
-from xsrm_ref.experiments.estimates import Estimate, constant_for_doubles, estimate
+from xsrm_ref import display, inputs, limits
+from xsrm_ref.experiments.holdout import HeldOut, hold_out
+from xsrm_ref.experiments.outcomes import Comparison as Comparison
+from xsrm_ref.experiments.outcomes import Outcome
+from xsrm_ref.experiments.policies import Policies, read_policies
+from xsrm_ref.experiments.pools import RecordedProblem
 from xsrm_ref.experiments.problem import Problem
-from xsrm_ref.inputs import Number
-from xsrm_ref.oracle import srm
-from xsrm_ref.oracle.results import Selection
-from xsrm_ref.oracle.run import xsrm
+from xsrm_ref.experiments.trials import Experiment
+from xsrm_ref.experiments.workers import Progress, run_seeds
+from xsrm_ref.inputs import Number, PenaltyLike, Priors, SampleLike
+from xsrm_ref.oracle.run import StructureLike
 from xsrm_ref.paper.loss import Vector
-from xsrm_ref.solvers.allocation.shares import fixed_shares, in_shares
-from xsrm_ref.structures import Structure
+from xsrm_ref.structures import STRUCTURES
 
-Measure = Literal["loss", "bound"]
-
-_RULES: dict[str, str] = {"xsrm": "paper", "xsrm-exact": "exact"}
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One policy on one seed. `bound` is its penalised empirical loss, and `loss` its true loss."""
-
-    m: Vector
-    k: Vector
-    bound: Exact
-    loss: Fraction
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One policy after `n` steps, with a trial for each seed."""
-
-    policy: str
-    n: int
-    trials: tuple[Trial, ...] = field(repr=False)
-
-    @property
-    def total(self) -> int:
-        """The number of examples, which is the same for every policy and seed."""
-        return sum(self.trials[0].m)
-
-    @property
-    def m(self) -> tuple[float, ...]:
-        """The mean sample-size vector."""
-        sizes = zip(*(trial.m for trial in self.trials), strict=True)
-        return tuple(sum(own) / len(own) for own in sizes)
-
-    @property
-    def bound(self) -> Estimate:
-        """The mean bound."""
-        return estimate([trial.bound for trial in self.trials])
-
-    @property
-    def loss(self) -> Estimate:
-        """The mean true loss."""
-        return estimate([trial.loss for trial in self.trials])
-
-    def minus(self, other: "Outcome", measure: Measure = "loss") -> Estimate:
-        """The mean of this true loss or bound less the other's, paired by seed."""
-        pairs = zip(self.trials, other.trials, strict=True)
-        return estimate([getattr(a, measure) - getattr(b, measure) for a, b in pairs])
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """`outcomes[policy]` holds an outcome for each number of steps, ascending.
-
-    The policies are "xsrm", "xsrm-exact", "uniform" and "proportional". `comparison[policy]` is
-    the policy's last outcome.
-    """
-
-    outcomes: dict[str, tuple[Outcome, ...]] = field(repr=False)
-    steps: tuple[int, ...]
-    seeds: range
-    classes: tuple[Hashable, ...]
-
-    def __getitem__(self, policy: str) -> Outcome:
-        return self.outcomes[policy][-1]
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 def compare(
-    problem: Problem,
-    structure: Structure,
+    problem: Problem | RecordedProblem | SampleLike,
+    structure: StructureLike,
     steps: int | Iterable[int],
     *,
     seeds: int | range = 30,
     initial: int = 3,
     step: int = 1,
     const: Number = 1,
-    progress: Callable[[int, int], object] | None = None,
+    penalty: PenaltyLike = "paper",
+    policies: Policies | None = None,
+    priors: Priors | None = None,
+    holdout: Number | None = None,
+    executor: "Executor | None" = None,
+    progress: Progress | None = None,
 ) -> Comparison:
-    """XSRM under both rules against uniform and proportional querying (Remark 1).
+    """Policies side by side: by default, XSRM against uniform and proportional querying (Remark 1).
 
     Each policy is measured after each of `steps`. For one seed, all draw from the same stream of
-    each class and choose their classifier by step (3), so they differ only in m.
-    `progress(done, all)` is called before the first seed and after each.
+    each class. `policies` maps names to any of "rule", "penalty" and "const". The rules "uniform"
+    and "proportional" share out a step's examples one at a time.
+
+    `problem` may be recorded: a `RecordedProblem`, or a sample with `priors`. Each seed then holds
+    out the share `holdout` of each class, 0.3 by default, and scores on that. A query that its pool
+    cannot fill goes to the next best class, so every policy has the same number of examples.
+
+    `executor` runs the seeds. `progress(done, all)` is called before the first and after each.
 
     >>> from xsrm_ref import Thresholds, example_problem
     >>> result = compare(example_problem(), Thresholds(), 21, seeds=2)
     >>> result["uniform"].m, result["proportional"].m
     ((10.0, 10.0, 10.0), (15.0, 9.0, 6.0))
     """
-    if not isinstance(problem, Problem):
-        raise TypeError(
-            f"problem is a {type(problem).__name__}, but the true loss needs known densities; "
-            "to draw from recorded points, make them discrete densities"
-        )
-    times = inputs.items(steps, "steps") if isinstance(steps, Iterable) else [steps]
-    times = sorted({inputs.whole(n, "steps", least=0) for n in times})
-    if not times:
-        raise ValueError("steps is empty")
-    seeds, const = _seeds(seeds), constant_for_doubles(const)
+    data = _data(problem, priors, holdout)
+    times, seeds = _times(steps), _seeds(seeds)
+    learners = read_policies(policies, penalty, const)
     initial, step = inputs.whole(initial, "initial", least=2), inputs.whole(step, "step")
-    start = (initial,) * len(problem.classes)
-    total = check_total(len(start), initial, times[-1], step)
-    if seeds[limits.STEPS // total :]:
+    if isinstance(data, HeldOut):
+        data.check_length(initial, times[-1], step)
+        handled, test_sizes = sum(data.recorded.m), data.test_sizes
+    else:
+        handled, test_sizes = check_total(len(data.classes), initial, times[-1], step), None
+    if seeds[limits.STEPS // handled :]:
         raise limits.refusal("STEPS", "the seeds draw more examples in all", "use fewer seeds")
-    fixed = {
-        policy: [in_shares(start, shares, n * step) for n in times]
-        for policy, shares in fixed_shares(problem.priors).items()
-    }
 
-    def selections(policy: str, seed: int) -> Iterator[Selection]:
-        p = problem.priors
-        if policy in fixed:
-            samples = (problem.sample(m, seed) for m in fixed[policy])
-            return (srm.select(structure, sample, p, const=const) for sample in samples)
-        source, rule = problem.source(seed), _RULES[policy]
-        run = xsrm(source, structure, p, initial=initial, step=step, const=const, rule=rule)
-        return (chosen for chosen in islice(run, times[-1] + 1) if chosen.n in trials[policy])
-
-    trials: dict[str, dict[int, list[Trial]]] = {
-        policy: {n: [] for n in times} for policy in (*_RULES, *fixed)
-    }
-    report = progress or (lambda done, count: None)
-    report(0, len(seeds))
-    for done, seed in enumerate(seeds, 1):
-        for policy, own in trials.items():
-            for n, chosen in zip(times, selections(policy, seed), strict=True):
-                loss = problem.true_loss(chosen.classifier)
-                own[n].append(Trial(chosen.m, chosen.k, chosen.penalised_loss, loss))
-        report(done, len(seeds))
+    experiment = Experiment(data, structure, learners, times, initial, step)
+    by_seed = run_seeds(experiment, seeds, executor, progress)
     outcomes = {
-        policy: tuple(Outcome(policy, n, tuple(own[n])) for n in times)
-        for policy, own in trials.items()
+        name: tuple(
+            Outcome(name, n, tuple([trials[name][place] for trials in by_seed]))
+            for place, n in enumerate(times)
+        )
+        for name in learners
     }
-    return Comparison(outcomes, tuple(times), seeds, problem.classes)
+    settings = f"{_name(structure)}, initial {initial}, step {step}"
+    k_star = known_k_star(data, structure)
+    return Comparison(
+        outcomes, times, seeds, data.classes, data.priors, learners, k_star, test_sizes, settings
+    )
 
 
 def check_total(classes: int, initial: int, steps: int, step: int) -> int:
@@ -161,9 +89,52 @@ def check_total(classes: int, initial: int, steps: int, step: int) -> int:
     return total
 
 
+def known_k_star(problem: object, structure: Any) -> Vector | None:
+    """k*, if it exists. It is sought only in the named structures, where that is always quick."""
+    named = structure in STRUCTURES.values()
+    if named and isinstance(problem, Problem) and problem.satisfies_assumption_1(structure):
+        return problem.k_star(structure)
+    return None
+
+
+def _data(problem: Any, priors: Priors | None, holdout: Number | None) -> Problem | HeldOut:
+    if isinstance(problem, Problem | RecordedProblem) and priors is not None:
+        raise ValueError(f"priors is for a sample: a {type(problem).__name__} has its own")
+    if isinstance(problem, Problem):
+        if holdout is not None:
+            raise ValueError("holdout is for recorded data: known densities give the true loss")
+        return problem
+    if isinstance(problem, RecordedProblem):
+        return hold_out(problem.pools, problem.priors, holdout)
+    if not isinstance(problem, Iterable) or isinstance(problem, str):
+        raise TypeError(
+            "problem must be a Problem, a RecordedProblem or a sample, "
+            f"not a {type(problem).__name__}"
+        )
+    if priors is None:
+        raise TypeError(
+            "problem is a sample, which does not know its priors: "
+            "give priors=, such as sample.frequencies if the classes were not chosen"
+        )
+    return hold_out(problem, priors, holdout)
+
+
+def _times(steps: int | Iterable[int]) -> tuple[int, ...]:
+    times = inputs.items(steps, "steps") if isinstance(steps, Iterable) else [steps]
+    if not times:
+        raise ValueError("steps is empty")
+    return tuple(sorted({inputs.whole(n, "steps", least=0) for n in times}))
+
+
 def _seeds(seeds: int | range) -> range:
     if not isinstance(seeds, range):
         return range(inputs.whole(seeds, "seeds", least=2))
     if not seeds[1:]:
         raise ValueError(f"seeds is {seeds}, but a confidence interval needs at least 2")
+    inputs.whole(min(seeds[0], seeds[-1]), "seed", least=0)
     return seeds
+
+
+def _name(structure: StructureLike) -> str:
+    names = [name for name, own in STRUCTURES.items() if own == structure]
+    return display.name(names[0] if names else structure)

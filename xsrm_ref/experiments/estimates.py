@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Number
@@ -33,10 +33,10 @@ class Estimate:
 
 
 def constant_for_doubles(value: Number) -> Fraction:
-    """The paper's const, if a bound that it scales can be reported as a double."""
+    """The paper's const, if a penalty that it scales can be reported as a double."""
     if not Fraction(1, 10**100) <= (const := inputs.constant(value)) <= 10**100:
         raise ValueError(
-            "const must lie between 1e-100 and 1e100, since bounds are reported as doubles"
+            "const must lie between 1e-100 and 1e100, since penalties are reported as doubles"
         )
     return const
 
@@ -51,21 +51,15 @@ def estimate(values: Sequence[SupportsFloat]) -> Estimate:
 @lru_cache
 def critical_value(freedom: int) -> float:
     """The t for which Student's distribution gives (-t, t) the probability `CONFIDENCE`."""
-    low, high = 0.0, math.pi / 2
-    while low < (angle := (low + high) / 2) < high:
-        low, high = (angle, high) if _coverage(angle, freedom) < CONFIDENCE else (low, angle)
-    return math.sqrt(freedom) * math.tan(angle)
+    import mpmath  # Only an interval needs it, and `import xsrm_ref` stays quick.
 
+    mp = mpmath.MPContext()  # Private, so that the precision is ours and the user's stays theirs.
+    mp.dps = 30
 
-def _coverage(angle: float, freedom: int) -> float:
-    """P(|T| < √freedom·tan(angle)).
+    def excess(t: Any) -> Any:
+        """P(|T| < t) less the confidence."""
+        x = t**2 / (freedom + t**2)
+        return mp.betainc(0.5, freedom / 2, 0, x, regularized=True) - CONFIDENCE
 
-    In the angle, T has a density proportional to a power of the cosine. Integration by parts
-    lowers that power by 2 at a time.
-    """
-    odd, cosine = freedom % 2, math.cos(angle)
-    series, term = 0.0, math.sin(angle) * cosine**odd
-    for power in range(odd, freedom - 1, 2):
-        series += term
-        term *= cosine**2 * (power + 1) / (power + 2)
-    return (angle + series) * 2 / math.pi if odd else series
+    # It is concave, so secants from below the normal quantile 1.96 climb to the root.
+    return float(mp.findroot(excess, (1.8, 1.9)))

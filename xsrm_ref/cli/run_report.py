@@ -1,0 +1,134 @@
+"""What `xsrm-ref run` says about a run, as text or as JSON."""
+
+import argparse
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, cast
+
+from xsrm_ref import display, inputs
+from xsrm_ref.display import printable
+from xsrm_ref.experiments.pools import RecordedProblem
+from xsrm_ref.experiments.problem import Problem
+from xsrm_ref.formats.values import encode
+from xsrm_ref.oracle.bounds import loss_bound
+from xsrm_ref.oracle.run import Step
+from xsrm_ref.oracle.trajectory import optimal_allocations
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.structures import LineClassifier
+
+DELTA = Fraction(1, 20)
+"""The probability with which the bound on the true loss may fail."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """`most` is the greatest number of examples that the run may reach."""
+
+    problem: Problem | RecordedProblem
+    k_star: Vector | None
+    options: argparse.Namespace
+    most: int
+
+    def opening(self) -> str:
+        """The lines above the table."""
+        options = self.options
+        penalty = "" if options.penalty == "paper" else f", penalty {options.penalty}"
+        seed = "" if self._seed is None else f", seed {self._seed}"
+        return (
+            f"{display.classes_and_priors(self.problem.classes, self.problem.priors)}\n"
+            f"XSRM with {options.structure}, initial {options.initial}, step {options.step}, "
+            f"const {options.const.strip()}{penalty}, rule {options.rule}{seed}\n"
+        )
+
+    def row(self, step: Step) -> str:
+        """A line of the table, with the columns that are known. The heading comes with n = 0."""
+        classes, digits = len(step.m), len(str(self.most))
+        cells = {
+            "n": str(step.n).rjust(digits),
+            "m(n)": display.vector(step.m),
+            "k^": display.vector(step.k),
+            "emp. loss": f"{float(step.loss):.6f}",
+        }
+        if (true_loss := self._true_loss(step)) is not None:
+            cells["true loss"] = f"{true_loss:.6f}"
+        cells["criterion"] = f"{step.penalised_loss:.6f}"
+        if (distance := self._distance(step)) is not None:
+            cells["|m - m*|"] = str(distance)
+        widths = [digits, classes * (digits + 2), classes * 3 + 1, *map(len, list(cells)[3:])]
+        heading = [["n".rjust(digits), *list(cells)[1:]]] if step.n == 0 else []
+        return "\n".join(display.row(line, widths) for line in [*heading, list(cells.values())])
+
+    def closing(self, last: Step, ran_out: bool) -> str:
+        """The lines below the table."""
+        bound = f"is at most {_bound(last):.6f}, with {float(1 - DELTA):.0%} confidence"
+        if isinstance(self.problem, Problem):
+            bound = f"Bound: the true loss {bound}"
+        else:
+            bound = f"Bound: if the pools are random draws, the loss on new points {bound}"
+        lines = ["", "Classifier:", last.rules(), "", bound, self._verdict(last.k)]
+        if ran_out:
+            lines.append(f"Class {printable(last.query_label)} ran out: XSRM would query it next.")
+        return "\n".join(lines)
+
+    def document(self, shown: list[Step], ran_out: bool) -> dict[str, Any]:
+        """The same as JSON data, with a bound at each of the table's steps."""
+        last = shown[-1]
+        classifier = cast(LineClassifier, last.classifier)
+        settings = ("structure", "initial", "step", "penalty", "rule")
+        return {
+            "classes": last.classes,
+            "priors": [inputs.written(p) for p in last.priors],
+            **{name: getattr(self.options, name) for name in settings},
+            "const": inputs.written(last.const),
+            "seed": self._seed,
+            "k_star": self.k_star,
+            "steps": [
+                {
+                    "n": step.n,
+                    "m": step.m,
+                    "k": step.k,
+                    "empirical_loss": float(step.loss),
+                    "true_loss": self._true_loss(step),
+                    "criterion": float(step.penalised_loss),
+                    "loss_bound": _bound(step),
+                    "distance": self._distance(step),
+                }
+                for step in shown
+            ],
+            "classifier": {"cuts": encode(classifier.cuts), "labels": classifier.labels},
+            "ran_out": last.query_label if ran_out else None,
+        }
+
+    @property
+    def _seed(self) -> int | None:
+        return (self.options.seed or 0) if isinstance(self.problem, Problem) else None
+
+    def _true_loss(self, step: Step) -> float | None:
+        if isinstance(self.problem, RecordedProblem):
+            return None
+        return float(self.problem.true_loss(step.classifier))
+
+    def _distance(self, step: Step) -> int | None:
+        if self.k_star is None or self.options.penalty != "paper":
+            return None
+        floor = self.options.initial
+        optima = optimal_allocations(sum(step.m), self.k_star, step.priors, floor=floor)
+        return optima.distance(step.m)
+
+    def _verdict(self, k: Vector) -> str:
+        found = f"k^ = {display.vector(k)}"
+        if isinstance(self.problem, RecordedProblem):
+            return f"{found}. k* is unknown, because the densities are."
+        if self.k_star is None:
+            bayes_loss = display.short(self.problem.bayes_loss)
+            return f"{found}. There is no k*: the Bayes loss is {bayes_loss}, not 0."
+        if k == self.k_star:
+            return f"{found} = k*"
+        return f"{found} is not yet k* = {display.vector(self.k_star)}"
+
+
+def _bound(step: Step) -> float:
+    """`loss_bound` to six places, rounded up so that it stays a bound."""
+    bound = loss_bound(step.structure, step.classifier, step.sample, step.priors, delta=DELTA)
+    return math.ceil(bound * 10**6) / 10**6
