@@ -99,9 +99,9 @@ def erm(seeds):
         ratio(f"erm, n = 2000, {name}, vs HiGHS", pairs, goal)
 
 
-def run(structure, noise, seed, steps):
+def run(structure, noise, seed, steps, **options):
     source, priors = problems.stream(noise=noise, seed=seed)
-    for step in islice(xr.xsrm(source, structure, priors), steps):
+    for step in islice(xr.xsrm(source, structure, priors, **options), steps):
         step.classifier(0.5)
     return step
 

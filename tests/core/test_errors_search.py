@@ -1,17 +1,18 @@
 """Bad input on the line: the whole message that the user reads."""
 
+import ast
 import math
+import re
+from fractions import Fraction
 
 import pytest
 
 import xsrm_ref as xr
+from tests.benchmarks import problems
 from tests.core.refusals import (
     CUT,
     FEWER,
-    NOISY,
     ONES,
-    H,
-    S,
     T,
     each_case,
     message,
@@ -46,12 +47,6 @@ WRONG_VALUES = [
 TOO_LARGE = [
     (lambda: xr.Thresholds(range(99)).hypotheses(0, 9), past("B_k has more members", "ENUMERATION", "use a smaller k or grid")),
 ]
-
-LOWERED = [
-    ("STEPS", 200, lambda: xr.select(T, S, H), "the exact search needs more steps", FEWER),
-    ("STATES", 100, lambda: xr.select(xr.Intervals(), *NOISY, const=99), "2 classes may own no run, and the search needs more states", f"lower const, or {FEWER}"),
-    ("STATES", 2, lambda: xr.erm(T, S, H, ONES), "ERM at this k needs more states", f"lower k, or {FEWER}"),
-]
 # fmt: on
 
 
@@ -60,9 +55,39 @@ def test_the_error_names_the_argument_and_the_cause(kind, call, text):
     assert message(kind, call) == text
 
 
-@pytest.mark.parametrize(
-    ("name", "limit", "call", "cause", "way_out"), LOWERED, ids=range(len(LOWERED))
-)
-def test_a_search_past_a_limit_is_refused(name, limit, call, cause, way_out, monkeypatch):
-    monkeypatch.setattr(xr.limits, name, limit)
-    assert message(xr.LimitError, call) == past(cause, name, way_out)
+def refused(name, monkeypatch, call):
+    """What the message says after the limit and the way out."""
+    with monkeypatch.context() as patch:
+        patch.setattr(xr.limits, name, 100)
+        start = past(f"the exact search needs more {name.lower()}", name, FEWER)
+        text = message(xr.LimitError, call)
+    assert text.startswith(start)
+    return text.removeprefix(start)
+
+
+@pytest.mark.parametrize("name", ["STEPS", "STATES"])
+def test_a_refused_selection_gives_its_best_k_and_a_true_gap(name, monkeypatch):
+    problem = xr.Intervals(), *problems.labelled(300, noise=0.8, classes=6)
+    k, gap = re.fullmatch(
+        r"\. The best so far is k = (.*), and the least criterion is within a gap of (.*)% of its own",
+        refused(name, monkeypatch, lambda: xr.select(*problem, const=0.5)),
+    ).groups()
+    k, best = ast.literal_eval(k), xr.select(*problem, const=0.5)
+    criterion = xr.erm(*problem, k).loss + xr.epsilon(best.m, k, best.priors, const=0.5)
+    assert criterion * (1 - Fraction(gap) / 100) <= best.penalised_loss <= criterion
+    assert 0 < float(gap) < 20
+
+
+@pytest.mark.parametrize("name", ["STEPS", "STATES"])
+def test_a_refused_erm_gives_its_best_loss_and_a_true_gap(name, monkeypatch):
+    problem = T, *problems.labelled(600, noise=0.3, classes=6), [16] * 6
+    loss, gap = re.fullmatch(
+        r"\. The best so far has a loss of at most (.*), and a gap of (.*) to the least",
+        refused(name, monkeypatch, lambda: xr.erm(*problem)),
+    ).groups()
+    assert float(loss) - 0.001 - float(gap) <= xr.erm(*problem).loss <= float(loss) < 1
+
+
+def test_a_long_sample_is_not_refused_for_its_length(monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 1)
+    assert xr.select(xr.Intervals(), *problems.labelled(2000, noise=0.1)).loss < 0.2

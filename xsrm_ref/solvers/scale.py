@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
-from xsrm_ref.paper.penalty import PENALTIES, Penalty
+from xsrm_ref.paper.penalty import Penalty
 
-_RESOLUTION = 58  # Every penalty is at least 2⁵⁶ units.
-_MARGIN = 40  # A penalty is within 2⁻⁴⁰ of its estimate, which takes six roundings of 2⁻⁵².
+_DOUBLES = 40  # A formula in doubles is right to this many bits: see docs/solvers.md.
+_SPREAD = 24  # Doubles still tell apart the points of a class that are 2²⁴ times lighter.
+_GUARD = 16  # The unit is this many bits finer than the error in the lightest penalty.
 
 
 def point_weights(m: Sequence[int], priors: Sequence[Fraction]) -> tuple[list[int], int]:
@@ -25,24 +25,30 @@ class Scale:
     """
 
     def __init__(
-        self,
-        m: Sequence[int],
-        priors: Sequence[Fraction],
-        const: Fraction,
-        penalty: Penalty = PENALTIES["paper"],
+        self, m: Sequence[int], priors: Sequence[Fraction], const: Fraction, penalty: Penalty
     ) -> None:
         weights, one = point_weights(m, priors)
-        top, self._bottom = const.as_integer_ratio()
-        shift = max(0, _RESOLUTION + self._bottom.bit_length() - (top * min(weights)).bit_length())
+        top, bottom = const.as_integer_ratio()
+        # The error in the heaviest penalty must not hide the lightest point.
+        spread = (max(weights) * max(top, bottom) // (min(weights) * bottom)).bit_length()
+        self._in_doubles = penalty.any_arithmetic and spread <= _SPREAD
+        self._bits = _DOUBLES if self._in_doubles else _DOUBLES + spread
+        lightest = (top * min(weights)).bit_length() - bottom.bit_length()
+        shift = max(0, self._bits + _GUARD - lightest)
         self.one = one << shift
         self.weights = [w << shift for w in weights]
         self._m, self._penalty = m, penalty
-        self._factors = [top * w * m_i for w, m_i in zip(self.weights, m)]
+        self._factors = [top * w * m_i // bottom for w, m_i in zip(self.weights, m)]  # const · pᵢ
 
     def term(self, i: int, k_i: int) -> int:
         """At most pᵢ ε(mᵢ,kᵢ)."""
-        value = self._estimate(i, k_i)
-        return value - (value >> _MARGIN)
+        if self._in_doubles:
+            value = self._penalty.formula(self._m[i], k_i, math)
+        else:
+            value = self._penalty(self._m[i], k_i).digits(self._bits // 3 + 3)
+        top, bottom = value.as_integer_ratio()
+        estimate: int = self._factors[i] * top // bottom
+        return estimate - (estimate >> self._bits) - 1
 
     def under(self, k: Sequence[int]) -> int:
         """At most ε(m,k)."""
@@ -50,18 +56,9 @@ class Scale:
 
     def over(self, k: Sequence[int]) -> int:
         """At least ε(m,k)."""
-        value = sum([self._estimate(i, k_i) for i, k_i in enumerate(k)])
-        return value + (value >> _MARGIN) + 2 * len(k)
+        under = self.under(k)
+        return under + self.error(under)
 
-    def slope(self, i: int, low: float, high: float) -> int:
-        """The slope of class i's penalty along the chord from low to high, or near its tangent."""
-        low, high = (low, high) if low < high else (low - 1 / 64, high + 1 / 64)
-        return (self._estimate(i, high) - self._estimate(i, low)) * 64 // int(64 * (high - low))
-
-    def _estimate(self, i: int, k_i: Any) -> int:
-        if self._penalty.any_arithmetic:
-            value = self._penalty.formula(self._m[i], k_i, math)
-        else:
-            value = self._penalty(self._m[i], k_i).digits(17)
-        top, bottom = value.as_integer_ratio()
-        return int(self._factors[i] * top // (self._bottom * bottom))
+    def error(self, terms: int) -> int:
+        """The most by which a sum of one term for each class falls short of the true sum."""
+        return (terms >> self._bits - 2) + 4 * len(self._m)

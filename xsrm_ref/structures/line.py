@@ -7,22 +7,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, count, groupby, pairwise
 from typing import Any, ClassVar
 
 from xsrm_ref import inputs, limits
 from xsrm_ref.inputs import Real, Sample, column, on_the_line
 from xsrm_ref.paper.loss import Vector
-from xsrm_ref.paper.penalty import PENALTIES, Penalty
+from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
-from xsrm_ref.solvers.line.erm import least_loss
+from xsrm_ref.solvers.bounds.counts import Certificate
+from xsrm_ref.solvers.line.erm import LineERM
 from xsrm_ref.solvers.line.runs import Runs
-from xsrm_ref.solvers.line.select import LineSelector
-from xsrm_ref.solvers.line.viterbi import Labelling
+from xsrm_ref.solvers.line.viterbi import Component, Line, Trail, starts
+from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.certificates import on_runs
 from xsrm_ref.structures.line_classifier import LineClassifier, midpoint
-from xsrm_ref.structures.listing import checked_levels
 
 
 @dataclass(frozen=True, init=False)
@@ -63,16 +65,10 @@ class LineStructure(BuiltIn, built_in=True):
                     raise ValueError(f"classifier has the cut {cut!r}, which is not on the grid")
         runs = [label for label, _ in groupby(labels)]
         least = [self.least_level(runs.count(i), runs[-1] == i) for i in range(classes)]
-        return tuple(self._level_from(i, k_i) for i, k_i in enumerate(least))
+        return tuple(self.level_from(i, k_i) for i, k_i in enumerate(least))
 
-    def _level_from(self, i: int, k_i: int) -> int:
-        """The first level at or above kᵢ, which a subclass may have left out."""
-        if self.is_level(i, k_i):
-            return k_i
-        for level in checked_levels(self, i):
-            if level > k_i:
-                return level
-        raise ValueError(f"classifier needs the level {k_i}, which is past those of {self!r}")
+    def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
+        return on_runs(self, classifier, sample)
 
     def levels(self, i: int) -> Iterator[int]:
         return count(self.stride, self.stride)
@@ -127,45 +123,27 @@ class LineStructure(BuiltIn, built_in=True):
         self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
     ) -> tuple[Fraction, LineClassifier]:
         runs = self._feed(Runs(len(k)), sample.points)
-        loss, labelling = least_loss(runs, 2 - self.stride, priors, k)
-        return loss, self._fitted(runs, labelling)
+        loss, trail = LineERM(runs.m, priors, k, partial(Line, runs)).solve()
+        return loss, self._fitted(runs, trail)
 
     def erm_component(self, sample: Sample, k: int) -> LineClassifier:
-        return self._fit_component(sample, k)[1]
-
-    def _fit_component(self, sample: Sample, k: int) -> tuple[Fraction, LineClassifier]:
         # B_{k+2} holds every complement.
-        return LineStructure.fit(self, sample, shares(sample.m), (k + 2, k))
+        return LineStructure.fit(self, sample, shares(sample.m), (k + 2, k))[1]
 
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
     ) -> Mapping[int, Fitted]:
-        m = sum(sample.m)
-        levels = range(self.stride, m + self.stride, self.stride)
-        fits = {k: self._fit_component(sample, k) for k in {levels[0], levels[-1]}}
-        values = {k: penalty(m, k) * const + loss for k, (loss, _) in fits.items()}
-        # No level between two others has a smaller loss than the upper one.
-        gaps = [(0, len(levels) - 1)]
-        while gaps:
-            low, high = gaps.pop()
-            if high - low > 1:
-                bound = penalty(m, levels[low + 1]) * const + fits[levels[high]][0]
-                if bound <= min(values.values()):
-                    k = levels[middle := (low + high) // 2]
-                    fits[k] = self._fit_component(sample, k)
-                    values[k] = penalty(m, k) * const + fits[k][0]
-                    gaps += [(middle, high), (low, middle)]
-        return fits
+        runs = self._feed(Runs(2), sample.points)
+        selector = Selector((Fraction(1),), const, penalty, self.stride)
+        found = selector.candidates([sum(sample.m)], partial(Component, runs))
+        return {k: (loss, self._fitted(runs, trail)) for (k,), (loss, trail) in found.items()}
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
-        if penalty is not PENALTIES["paper"]:
-            return super().search(priors, const, penalty)
-        solver = LineSelector(2 - self.stride, priors, const)
+        selector, runs = Selector(priors, const, penalty, self.stride), Runs(len(priors))
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
-            runs = self._feed(solver.runs, points)
-            found = solver.candidates().items()
-            return {k: (loss, self._fitted(runs, labelling)) for k, (loss, labelling) in found}
+            found = selector.candidates(self._feed(runs, points).m, partial(Line, runs))
+            return {k: (loss, self._fitted(runs, trail)) for k, (loss, trail) in found.items()}
 
         return candidates
 
@@ -181,9 +159,10 @@ class LineStructure(BuiltIn, built_in=True):
                 runs.add(i, new if self.grid is None else [bisect_right(self.grid, x) for x in new])
         return runs
 
-    def _fitted(self, runs: Runs, labelling: Labelling) -> LineClassifier:
-        cuts, labels = [], [runs.classes[labelling.starts[0]]]
-        for start in labelling.starts:
+    def _fitted(self, runs: Runs, trail: Trail) -> LineClassifier:
+        first, *others = starts(trail)
+        cuts, labels = [], [runs.classes[first]]
+        for start in others:
             if runs.classes[start] != labels[-1]:
                 left, right = runs.neighbours(start)
                 grid = self.grid

@@ -1,122 +1,171 @@
-"""One search for F̂ on the line: branch and bound over boxes of complexity vectors.
+"""Branch and bound over boxes of piece counts.
 
-A box that holds one k takes the tangent at k for its prices. The tangent lies strictly above the
-penalty elsewhere, by far more than the rounding of the prices. So if k is in F̂, the pass returns
-a labelling of complexity k, and no member of F̂ is lost.
+A box is closed in one of three ways: its dual bound is above the incumbent, it is a single point
+that the pass itself attains, or a sweep has listed its minimisers. Nothing else is ever dropped.
 """
 
+import math
 from bisect import bisect_left
-from collections.abc import Iterator
-from fractions import Fraction
+from collections.abc import Sequence
 from heapq import heappop, heappush
+from typing import Any, NamedTuple
 
+from xsrm_ref import limits
 from xsrm_ref.paper.loss import Vector
-from xsrm_ref.solvers.line.viterbi import Labelling, Line
-from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.select.cuts import Bounds, Box, Cut
+from xsrm_ref.solvers.select.frontier import Frontier, TooWide
+from xsrm_ref.solvers.select.pricing import Pricing
+from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
+
+_FEW = 3  # With so few classes undecided, splitting is quicker than a sweep.
+_WIDTH = 400  # The states that a first sweep may hold. Each failure allows four times as many.
+
+
+class Node(NamedTuple):
+    """A box, a lower bound on the criterion in it, and the prices to try first."""
+
+    bound: int
+    box: Box
+    prices: Sequence[int]
 
 
 class BoxSearch:
-    """`closed` holds the boxes that are done, each with a lower bound."""
+    """One search on one sample. `open` and `closed` always cover all that it was given."""
 
-    def __init__(self, line: Line, scale: Scale, headroom: float) -> None:
-        self._one = scale.one
-        self._found: list[tuple[int, Cut]] = []
-        self.bounds = Bounds(line, scale, headroom)
-        self.closed: list[tuple[int, Box]] = []
+    def __init__(self, relaxation: Relaxation, pricing: Pricing) -> None:
+        self._relaxation, self._pricing = relaxation, pricing
+        self._found: dict[Vector, tuple[int, Any]] = {}
+        self._width, self._next_sweep = _WIDTH, 0
+        self._probe_below: float = math.inf  # Probes that fail are not tried again on half the gap.
+        self.open: list[Node] = []
+        self.closed: list[Node] = []
 
-    def exhaust(self, box: Box) -> None:
-        """Splits the box, lowest bound first, until each part is ruled out or is a single k."""
-        bounds = self.bounds
-        parts = [(0, box)]
-        while parts and parts[0][0] <= bounds.least:
-            bound, box = heappop(parts)
-            if box.low == box.high:
-                self.closed.append((max(bound, self._settle(box)), box))
-            else:
-                for part_bound, part in self._divide(box):
-                    heappush(parts, (max(bound, part_bound), part))
-        self.closed += parts
+    def exhaust(self, node: Node) -> None:
+        """Closes the whole of a box, by working always on the part with the lowest bound."""
+        self.open = [node]
+        while self.open and self.open[0].bound <= self._relaxation.ceiling:
+            box, dual = self._narrow(self.open[0].box, self.open[0].prices)
+            undecided = sum(low < high for low, high in box)
+            node = self.open[0] = Node(dual.bound, box, dual.prices)
+            if dual.bound > self._relaxation.ceiling or self._attains(box, dual):
+                self.closed.append(heappop(self.open))
+            elif not undecided:
+                self._sweep(box, dual, limits.STATES)
+                heappop(self.open)
+            elif undecided <= _FEW or not self._sweep_all(dual):
+                heappop(self.open)
+                for part in self._split(box, dual):
+                    heappush(self.open, part)
+        self.closed += self.open
 
-    def candidates(self) -> dict[Vector, tuple[Fraction, Labelling]]:
-        """Some k, each with its least loss and a labelling. They include F̂'s part of each box."""
-        bounds = self.bounds
-        return {
-            cut.k: (Fraction(cut.loss, self._one), cut.labelling)
-            for bound, cut in self._found
-            if bound <= bounds.least
-        }
+    def candidates(self) -> dict[Vector, tuple[int, Any]]:
+        """Some k, each with a gain and a witness. Every minimiser that was closed is here."""
+        relaxation, candidates = self._relaxation, dict[Vector, tuple[int, Any]]()
+        # Of two that tie at one k, the same one must win however the search went.
+        for spent in sorted(self._found, key=lambda spent: (sum(spent), spent[::-1])):
+            k, (gain, _) = relaxation.level(spent), self._found[spent]
+            close = relaxation.scale.one - gain + relaxation.penalty(spent) <= relaxation.ceiling
+            if close and (k not in candidates or gain > candidates[k][0]):
+                candidates[k] = self._found[spent]
+        return candidates
 
-    def _settle(self, box: Box) -> int:
-        """The bound of a single k. The passes that find its labelling depend on the sample and k
-        alone, so the classifier does not depend on how the search came here."""
-        bounds = self.bounds
-        k = box.low
-        cut = bounds.probe(Box(k, k))
-        while (bound := bounds.bound(cut, box)) <= bounds.least and (idle := bounds.idle(cut)):
-            cut = bounds.probe(Box(k, k, cut.tracked + idle))
-        if cut.k == k:
-            self._found.append((bound, cut))
-        return bound
+    def _narrow(self, box: Box, prices: Sequence[int]) -> tuple[Box, Dual]:
+        """Closes slices at the sides of the box for as long as that succeeds."""
+        relaxation, pricing = self._relaxation, self._pricing
+        while True:
+            dual = pricing.ascend(box, relaxation.solve(box, prices), rounds=2, boldness=2)
+            if dual.bound > relaxation.ceiling:
+                return box, dual
+            rest, gap = self._trim(box, dual), relaxation.ceiling - dual.bound
+            if gap < self._probe_below:
+                trimmed = rest
+                for shifted in pricing.probes(rest, dual):
+                    rest = self._trim(rest, relaxation.solve(rest, shifted))
+                if rest == trimmed:
+                    self._probe_below = gap // 2
+            if rest == box or all(
+                low == high == n for (low, high), n in zip(rest, dual.best.counts)
+            ):
+                return rest, dual
+            box, prices = rest, pricing.chords(box, rest, dual.prices)
 
-    def _divide(self, box: Box) -> Iterator[tuple[int, Box]]:
-        """Parts that cover the box, each with a lower bound."""
-        bounds = self.bounds
-        cut = bounds.probe(box)
-        if bounds.bound(cut, box) <= bounds.least and (idle := bounds.idle(cut)):
-            box = box._replace(tracked=box.tracked + idle)
-            cut = bounds.probe(box)
-        bound, adjusted = bounds.adjust(cut, box)
-        if bound <= bounds.least:
-            bound = max(bound, bounds.bend(adjusted, box))
-        if bound > bounds.least:
-            yield bound, box
-            return
-        whole = bounds.bound(cut, box)  # Trimming leaves this as it is.
-        for i in range(len(box.low)):
-            if i not in cut.flat and (trimmed := self._trim(cut, box, i, bounds.least - whole)):
-                part, box = trimmed
-                rise = bounds.least_bracket(cut, i, part) - bounds.least_bracket(cut, i, box)
-                yield whole + rise, part
-        for part in self._split(cut, box):
-            yield max(bound, bounds.bound(cut, part)), part
+    def _trim(self, box: Box, dual: Dual) -> Box:
+        """The box without the slices that this pass rules out, which are closed (Lemma 1)."""
+        slack = self._relaxation.ceiling - dual.bound
+        for i, (low, high) in enumerate(box):
+            if low < high and slack >= 0:
+                cost, price = self._relaxation.costs[i], dual.prices[i]
+                if cost[2 * high] - price * high > dual.floors[i] + slack:
+                    box = self._slice(box, dual, i, range(high, low - 1, -1))
+                if cost[2 * low] - price * low > dual.floors[i] + slack:
+                    box = self._slice(box, dual, i, range(low, box[i][1] + 1))
+        return box
 
-    def _trim(self, cut: Cut, box: Box, i: int, slack: int) -> tuple[Box, Box] | None:
-        """A slice at one end of class i's levels that the cut rules out, and the rest."""
-        bounds = self.bounds
-        levels = range(box.low[i], box.high[i] + 1, bounds.stride)
-        first, last = bounds.bracket(cut, i, levels[0]), bounds.bracket(cut, i, levels[-1])
-        allowed = min(first, last) + slack
-        if max(first, last) <= allowed:
-            return None
-        levels = levels if first <= allowed else levels[::-1]
-        at = bisect_left(
-            levels, True, 1, len(levels) - 1, key=lambda k_i: bounds.bracket(cut, i, k_i) > allowed
-        )
-        return _narrow(box, i, levels[at:]), _narrow(box, i, levels[:at])
+    def _slice(self, box: Box, dual: Dual, i: int, counts: range) -> Box:
+        """Closes as many of class i's counts as the pass rules out, and returns the rest."""
+        relaxation = self._relaxation
 
-    def _split(self, cut: Cut, box: Box) -> list[Box]:
-        """Halves of the box, parted where the cut's own labelling is bounded worst."""
-        bounds = self.bounds
-        if box.low == box.high:
-            return [box]
+        def bound(count: int) -> int:
+            return relaxation.bound_within(dual, i, _span(counts[0], count))
 
-        def looseness(i: int) -> tuple[int, int]:
-            inside = box.low[i] < cut.k[i] < box.high[i]
-            gap = bounds.bracket(cut, i, cut.k[i]) - bounds.least_bracket(cut, i, box)
-            return max(0, gap) * inside, box.high[i] - box.low[i]
+        kept = bisect_left(counts, True, 1, key=lambda count: bound(count) <= relaxation.ceiling)
+        part = _with(box, i, _span(counts[0], counts[kept - 1]))
+        self.closed.append(Node(bound(counts[kept - 1]), part, dual.prices))
+        return _with(box, i, _span(counts[kept], counts[-1]))
 
-        i = max(range(len(box.low)), key=looseness)
-        levels = range(box.low[i], box.high[i] + 1, bounds.stride)
-        at = levels.index(cut.k[i]) if looseness(i)[0] else len(levels) // 2
-        at = 1 if i in cut.flat else at
-        return [_narrow(box, i, levels[:at]), _narrow(box, i, levels[at:])]
+    def _attains(self, box: Box, dual: Dual) -> bool:
+        """Whether the box is a point and the pass found its only minimiser (Lemma 3)."""
+        best, relaxation = dual.best, self._relaxation
+        if any(span != (count, count) for span, count in zip(box, best.counts)):
+            return False
+        with_another_last = relaxation.scale.one - best.runner_up + sum(dual.floors)
+        if relaxation.stride == 1 and with_another_last <= relaxation.ceiling:
+            return False
+        self._found[dual.spent] = dual.gain, best.witness
+        return True
+
+    def _sweep_all(self, dual: Dual) -> bool:
+        """Tries to close all open boxes in one sweep. Failures never take most of the time."""
+        relaxation, start = self._relaxation, self._relaxation.work.steps
+        if start < self._next_sweep:
+            return False
+        boxes = [node.box for node in self.open if node.bound <= relaxation.ceiling]
+        hull = tuple([(min(spans)[0], max(high for _, high in spans)) for spans in zip(*boxes)])
+        if hull != boxes[0]:
+            dual = relaxation.solve(hull, self._pricing.chords(boxes[0], hull, dual.prices))
+        try:
+            self._sweep(hull, dual, self._width)
+        except TooWide:
+            self._width *= 4
+            self._next_sweep = relaxation.work.steps + (relaxation.work.steps - start)
+            return False
+        self.closed += [node for node in self.open if node.box not in boxes]
+        self.open = []
+        return True
+
+    def _sweep(self, box: Box, dual: Dual, width: int) -> None:
+        relaxation = self._relaxation
+        dual = self._pricing.ascend(box, dual, rounds=6, boldness=1)
+        frontier = Frontier(relaxation, box, dual, width)
+        for state, (gain, witness) in relaxation.model.sweep(frontier).items():
+            spent = frontier.unpack(state)
+            relaxation.offer(spent, gain)
+            if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
+                self._found[spent] = gain, witness
+        self.closed.append(Node(dual.bound, box, dual.prices))
+
+    def _split(self, box: Box, dual: Dual) -> list[Node]:
+        i, at = self._pricing.branch(box, dual)
+        nodes = []
+        for span in (box[i][0], at - 1), (at, box[i][1]):
+            part = _with(box, i, span)
+            bound = self._relaxation.bound_within(dual, i, span)
+            nodes.append(Node(bound, part, self._pricing.chords(box, part, dual.prices)))
+        return nodes
 
 
-def _narrow(box: Box, i: int, levels: range) -> Box:
-    low, high = sorted((levels[0], levels[-1]))
-    return Box(
-        (*box.low[:i], low, *box.low[i + 1 :]),
-        (*box.high[:i], high, *box.high[i + 1 :]),
-        box.tracked,
-    )
+def _span(a: int, b: int) -> Span:
+    return (a, b) if a < b else (b, a)
+
+
+def _with(box: Box, i: int, span: Span) -> Box:
+    return (*box[:i], span, *box[i + 1 :])

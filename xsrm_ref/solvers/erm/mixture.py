@@ -1,10 +1,10 @@
-"""The best mixture of labellings within budgets: a small linear programme, solved in integers."""
+"""The best mixture of classifiers within budgets: a small linear programme, solved in integers."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
-from xsrm_ref.solvers.line.viterbi import dot
+from xsrm_ref.solvers.select.model import dot
 
 T = TypeVar("T")
 

@@ -1,0 +1,1 @@
+"""ERM at one k, for any structure that the search over k can use."""

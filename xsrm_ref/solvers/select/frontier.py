@@ -1,0 +1,126 @@
+"""Which partial classifiers a sweep must keep: those that no bound and no rival rules out."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import partial
+
+from xsrm_ref import limits
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.select.model import States
+from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Table
+
+_RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
+_STEPS_PER_RIVAL = 25
+
+
+class TooWide(Exception):
+    """The sweep holds more states than it was given room for."""
+
+
+class Frontier:
+    """The rules of one sweep over one box.
+
+    What the classes spend is packed into one integer, in which a piece of class i is `units[i]`.
+    The outlook of a state is the greatest value, at `prices`, of what can be added to it. A state
+    can become a minimiser only if gain - charges[state] + outlook >= needed (Lemma 4).
+    """
+
+    def __init__(self, relaxation: Relaxation, box: Box, dual: Dual, width: int) -> None:
+        self._relaxation, self._box, self._width = relaxation, box, width
+        self.prices, self.rebates, self._floors = dual.prices, dual.rebates, dual.floors
+        self.spend = relaxation.work.spend
+        self.needed = relaxation.scale.one + sum(dual.floors) - relaxation.ceiling
+        self._bits = (4 * max(high for _, high in box) + 2).bit_length()  # Two states may be added.
+        self._mask = (1 << self._bits) - 1
+        self.units = [2 << self._bits * i for i in relaxation.classes]
+        self.discounts = [(2 - relaxation.stride) * unit // 2 for unit in self.units]
+        self.charges = Table(self._charge)
+        dearest = relaxation.penalty([4 * high for _, high in box])
+        self._margin = 2 * relaxation.scale.error(dearest)
+        self._impossible = relaxation.scale.one + sum(self.rebates) + abs(self.needed) + 1
+        self._stakes = list(relaxation.model.stakes or ())
+        self._own_charges = [Table(partial(self._own_charge, i)) for i in relaxation.classes]
+        self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
+
+    def unpack(self, state: int) -> Vector:
+        """What each class spends."""
+        return tuple([state >> self._bits * i & self._mask for i in self._relaxation.classes])
+
+    def prune(self, states: States, outlook: int, stakes: Sequence[int] = ()) -> States:
+        """Those worth keeping of some states that can all be completed in the same ways.
+
+        `stakes` is the weight that each class has still to come. It must not rise between calls.
+        """
+        self._lower_stakes(stakes)
+        charges, least = self.charges, self.needed - outlook
+        viable = [(charges[state] - gain, state) for state, (gain, _) in states.items()]
+        kept: States = {}
+        rivals: list[tuple[int, int]] = []
+        for shortfall, state in sorted(viable):
+            if -shortfall < least:
+                break
+            gain = states[state][0]
+            if not any(best - gain > self._lead_needed(rival, state) for rival, best in rivals):
+                kept[state] = states[state]
+                if len(rivals) < _RIVALS:
+                    rivals.append((state, gain))
+        self.spend(_STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)))
+        self._relaxation.work.hold(len(kept))
+        if len(kept) > self._width:
+            raise TooWide
+        return kept
+
+    def _lower_stakes(self, stakes: Sequence[int]) -> None:
+        """A stake that is too high is safe, so the tables last until it has fallen by a quarter."""
+        for i, (new, old) in enumerate(zip(stakes, self._stakes)):
+            if 4 * new < 3 * old:
+                self._stakes[i] = new
+                for table in self.charges, self._own_charges[i], self._regrets[i]:
+                    table.clear()
+        if len(self.charges) * len(self._box) > limits.STATES:
+            self.charges.clear()
+
+    def _endings(self, i: int, spent: int) -> range:
+        """What class i may have spent in the end, in a minimiser that is in the box (Lemma 2)."""
+        (low, high), stride = self._box[i], self._relaxation.stride
+        endings = range(max(spent, 2 * low - 2 + stride), 2 * high + 1, stride)
+        if not self._stakes:
+            return endings
+        if self._stakes[i] == 0:
+            return range(spent, spent + (spent in endings))
+        cost = self._relaxation.costs[i]
+        affordable = cost[spent] + self._stakes[i] + self._margin
+        return endings[: bisect_right(endings, affordable, key=cost.__getitem__)]
+
+    def _charge(self, state: int) -> int:
+        self.spend(3 * len(self._box))
+        return sum([table[own] for table, own in zip(self._own_charges, self.unpack(state))])
+
+    def _own_charge(self, i: int, spent: int) -> int:
+        """The price of class i's pieces so far, and the rise in its floor that they force."""
+        endings, price = self._endings(i, spent), self.prices[i]
+        if not endings:
+            return self._impossible
+        floor = self._relaxation.floor(i, ((endings[0] + 1) // 2, (endings[-1] + 1) // 2), price)
+        return price * (spent // 2) + floor - self._floors[i]
+
+    def _lead_needed(self, rival: int, state: int) -> int:
+        """The lead in gain past which the rival beats every completion of the state (Lemma 5)."""
+        lead, differences = self._margin, rival ^ state
+        while differences:
+            i = (differences.bit_length() - 1) // self._bits
+            shift = i * self._bits
+            lead += self._regrets[i][rival >> shift & self._mask, state >> shift & self._mask]
+            differences &= (1 << shift) - 1
+        return lead
+
+    def _regret(self, i: int, pair: tuple[int, int]) -> int:
+        """The most that class i can cost the rival beyond what it costs the state."""
+        (rivals, own), cost = pair, self._relaxation.costs[i]
+        endings: Sequence[int] = self._endings(i, own)
+        if self._relaxation.concave:  # Past the least level, the difference is monotone.
+            endings = [*endings[:2], *endings[-1:]]
+        by_copying = max([cost[end - own + rivals] - cost[end] for end in endings], default=0)
+        if not self._stakes:
+            return by_copying
+        return min(by_copying, cost[rivals] - cost[own] + self._stakes[i])

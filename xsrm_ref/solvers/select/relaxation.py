@@ -1,0 +1,131 @@
+"""The Lagrangian relaxation: a lower bound on the criterion of every classifier in a box.
+
+Any prices give a valid bound (Lemma 1), so the choice of prices affects only speed.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.select.model import Model, Priced, dot
+from xsrm_ref.solvers.select.work import Work
+
+Span = tuple[int, int]
+"""The least and the greatest number of pieces of one class."""
+
+Box = tuple[Span, ...]
+
+
+class Units(Protocol):
+    """What the relaxation needs of a `Scale`."""
+
+    one: int
+
+    def term(self, i: int, k_i: int) -> int: ...
+
+    def error(self, terms: int) -> int: ...
+
+
+class Table(dict[Any, int]):
+    """The values of a function, each computed when it is first looked up."""
+
+    def __init__(self, function: Callable[[Any], int]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> int:
+        value = self[key] = self._function(key)
+        return value
+
+
+class Dual(NamedTuple):
+    """One pass. The dual bound holds throughout the box for which it was made."""
+
+    bound: int
+    prices: Sequence[int]
+    rebates: Sequence[int]
+    floors: Sequence[int]  # Each class's least reduced cost in the box.
+    best: Priced
+    spent: Vector  # That classifier's, as is the gain.
+    gain: int
+
+
+class Relaxation:
+    """The passes over one sample. The incumbent's criterion is at most `ceiling`."""
+
+    def __init__(self, model: Model, scale: Units, stride: int, concave: bool) -> None:
+        self.model, self.scale, self.stride, self.concave = model, scale, stride, concave
+        self.classes = range(len(model.most))
+        self.costs = [Table(partial(_cost, scale, stride, i)) for i in self.classes]
+        """`costs[i][spent]` is class i's penalty, rounded down."""
+        self.incumbent = (0,) * len(self.classes)
+        self.ceiling = self._criterion(self.incumbent, 0)
+        self.work = Work(model)
+
+    def solve(self, box: Box, prices: Sequence[int]) -> Dual:
+        """The dual bound of the box at these prices."""
+        rebates = [self._rebate(i, span) for i, span in enumerate(box)]
+        best = self.model.best(prices, rebates)
+        spent = [2 * count for count in best.counts]
+        gain = best.value + dot(prices, best.counts)
+        if best.last is not None:
+            spent[best.last] -= 2 - self.stride
+            gain -= rebates[best.last]
+        self.offer(tuple(spent), gain)
+        self.work.count_pass()
+        floors = list(map(self.floor, self.classes, box, prices))
+        value = best.value if self.stride == 2 else max(best.value, best.runner_up)
+        bound = self.scale.one - value + sum(floors)
+        return Dual(bound, prices, rebates, floors, best, tuple(spent), gain)
+
+    def bound_within(self, dual: Dual, i: int, span: Span) -> int:
+        """The dual bound of the part of its box in which class i has this span."""
+        return dual.bound - dual.floors[i] + self.floor(i, span, dual.prices[i])
+
+    def floor(self, i: int, span: Span, price: int) -> int:
+        """The least of class i's reduced cost: its penalty less the price of its pieces."""
+        cost = self.costs[i]
+        return min([cost[2 * count] - price * count for count in self.corners(*span)])
+
+    def corners(self, low: int, high: int) -> Sequence[int]:
+        """The counts at which a reduced cost can be least. It is concave only from 1 on."""
+        if not self.concave:
+            return range(low, high + 1)
+        return (low, high) if low or high < 2 else (0, 1, high)
+
+    def too_many(self, i: int, count: int) -> bool:
+        """Whether no minimiser has this many pieces of class i, or more (Lemma 2)."""
+        model, cost = self.model, self.costs[i]
+        stake = model.stakes[i] if model.stakes else self.scale.one
+        rise = cost[2 * count - 2 + self.stride] - cost[0]
+        return rise > stake + self.scale.error(cost[0]) or count > model.most[i]
+
+    def offer(self, spent: Vector, gain: int) -> None:
+        """Makes a classifier the incumbent if it is better."""
+        criterion = self._criterion(spent, gain)
+        if criterion < self.ceiling:
+            self.ceiling, self.incumbent = criterion, spent
+
+    def penalty(self, spent: Sequence[int]) -> int:
+        """The penalty of all classes, rounded down."""
+        return sum([cost[own] for cost, own in zip(self.costs, spent)])
+
+    def level(self, spent: Vector) -> Vector:
+        """The k of a classifier."""
+        return tuple([max(own, self.stride) for own in spent])
+
+    def _criterion(self, spent: Vector, gain: int) -> int:
+        penalty = self.penalty(spent)
+        return self.scale.one - gain + penalty + self.scale.error(penalty)
+
+    def _rebate(self, i: int, span: Span) -> int:
+        """The most that class i saves by having the last piece."""
+        if self.stride == 2:
+            return 0
+        cost = self.costs[i]
+        saving = max([cost[2 * count] - cost[2 * count - 1] for count in self.corners(*span)])
+        return saving + self.scale.error(cost[2 * span[1]])
+
+
+def _cost(scale: Units, stride: int, i: int, spent: int) -> int:
+    return scale.term(i, max(spent, stride))
