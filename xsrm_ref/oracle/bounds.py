@@ -3,7 +3,6 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Number, Priors, SampleLike
@@ -12,8 +11,7 @@ from xsrm_ref.paper.loss import Classifier, loss
 from xsrm_ref.solvers.bounds.counts import share
 from xsrm_ref.solvers.bounds.tails import binomial_limit, chernoff_limit
 from xsrm_ref.structures.base import Structure, checked_sample
-from xsrm_ref.structures.certificates import HOLD_OUT, on_runs
-from xsrm_ref.structures.line import LineStructure
+from xsrm_ref.structures.certificates import HOLD_OUT
 
 
 def loss_bound(
@@ -37,8 +35,6 @@ def loss_bound(
     sample = checked_sample(structure, sample)
     p, delta = inputs.priors(priors, sample.classes), inputs.confidence(delta)
     certificates = getattr(structure, "certificates", None)
-    if isinstance(structure, LineStructure):
-        certificates = partial(on_runs, structure)
     if certificates is None:
         raise TypeError(f"{structure!r} cannot count the classifiers it could return: {HOLD_OUT}")
     limits = [
