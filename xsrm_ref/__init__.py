@@ -6,9 +6,10 @@ J. Ratsaby, "A Stochastic Gradient Descent Algorithm for Structural Risk Minimis
 from xsrm_ref import limits
 from xsrm_ref.exact import Exact
 from xsrm_ref.experiments.budget import Advice, Plan, allocate
-from xsrm_ref.experiments.comparison import Comparison, compare
+from xsrm_ref.experiments.comparison import compare
 from xsrm_ref.experiments.densities import Discrete, PiecewiseUniform, UniformBoxes
 from xsrm_ref.experiments.example import example_problem
+from xsrm_ref.experiments.outcomes import Comparison
 from xsrm_ref.experiments.pools import Pools
 from xsrm_ref.experiments.problem import Problem
 from xsrm_ref.formats.problem import RecordedProblem, load_problem
