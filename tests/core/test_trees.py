@@ -1,0 +1,168 @@
+"""Where a tree sends a point, and what its classifier shows."""
+
+import copy
+import math
+import pickle
+from decimal import Decimal
+from itertools import product
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+
+import xsrm_ref as xr
+from tests.core import trees
+from tests.core.refusals import H
+from xsrm_ref.structures.prunings import Prunings, TreeClassifier
+
+STUMP = (0, 1, None, None)
+SQUARE = Prunings.dyadic([(0, 1), (0, 1)], depth=4)
+
+
+def by_leaf(model):
+    """The classifier that gives each point the number of its leaf, from the left."""
+    structure = Prunings(model)
+    return structure.classifier(structure.domain)
+
+
+def leaves_from_the_left(arrays, node=0):
+    if arrays.children_left[node] < 0:
+        return [node]
+    children = arrays.children_left[node], arrays.children_right[node]
+    return [leaf for child in children for leaf in leaves_from_the_left(arrays, child)]
+
+
+def near(threshold):
+    """The singles around a threshold, the points halfway between them, and the next doubles."""
+    single = np.float32(threshold)
+    singles = [float(np.nextafter(single, np.float32(side))) for side in ("-inf", single, "inf")]
+    marks = [threshold, *singles, (singles[0] + singles[1]) / 2, (singles[1] + singles[2]) / 2]
+    return [math.nextafter(x, side) for x in marks for side in (-math.inf, x, math.inf)]
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e9, 1e36])
+@pytest.mark.parametrize(
+    "model",
+    [DecisionTreeClassifier(), DecisionTreeClassifier(max_leaf_nodes=12), ExtraTreeClassifier()],
+)
+def test_a_fitted_tree_routes_as_its_apply_does(model, scale):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(60, 2)).round(1) * scale, random.integers(3, size=60)
+    X[(y == 2) & (X[:, 1] > 0), 0] = np.nan
+    model.set_params(random_state=0).fit(X, y)
+    arrays, points = model.tree_, []
+    for node in np.flatnonzero(arrays.children_left >= 0):
+        row = X[model.decision_path(X)[:, [node]].nonzero()[0][0]]
+        threshold, feature = arrays.threshold[node], arrays.feature[node]
+        for value in [math.nan, 1e300, -1e300, *(near(threshold) if threshold < math.inf else ())]:
+            points.append([value if j == feature else float(x) for j, x in enumerate(row)])
+    with np.errstate(over="ignore"):
+        expected = model.apply(np.float32(points), check_input=False).tolist()
+    order = leaves_from_the_left(arrays)
+    assert [order[leaf] for leaf in by_leaf(model).classify_all(points)] == expected
+
+
+def test_large_integers_are_rounded_once_as_in_an_array():
+    low, gap = 2**60, 2**37
+    model = DecisionTreeClassifier().fit([[low], [low + gap], [low + 2 * gap]], [0, 1, 0])
+    points = [[low + gap // 2 * half + offset] for half in (1, 3) for offset in (-1, 0, 1)]
+    order = leaves_from_the_left(model.tree_)
+    assert [order[by_leaf(model)(x)] for x in points] == model.apply(np.array(points)).tolist()
+
+
+def test_missing_values_can_be_selected_on_and_are_shown():
+    X = pd.DataFrame({"mass": [1, 1, 3, 3, 5, 5, None, None]})
+    X["wing"], y = 0, list("aabbaacc")
+    model = DecisionTreeClassifier(random_state=0).fit(X, y)
+    sample = xr.Sample.from_labelled(X, y, missing=True)
+    chosen = xr.select(Prunings(model), sample, sample.frequencies, const=0.01)
+    assert chosen.predict(X) == y
+    assert chosen.classifier.rules(chosen.classes, missing=True).splitlines() == [
+        "a if mass <= 2.0",
+        "b if 2.0 < mass <= 4.0",
+        "a if mass > 4.0",
+        "c if mass is missing",
+    ]
+    model.fit(X, list("aabbbbaa"))
+    assert by_leaf(model).rules(missing=True).splitlines() == [
+        "class 0 if (mass <= 2.0 or missing)",
+        "class 1 if mass > 2.0",
+    ]
+    assert str(by_leaf(model.fit(X, list("aaaaaabb")))).startswith("class 0 if mass is not missing")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_printed_rules_hold_in_single_precision(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(40, 2)).round(1)
+    model = DecisionTreeClassifier(random_state=0).fit(X, random.integers(2, size=40))
+    classifier = by_leaf(model)
+    rules = [compile(line.split(" if ")[1], "", "eval") for line in str(classifier).splitlines()]
+    for x in (random.integers(-40, 40, size=(100, 2)) / 20).astype(np.float32):
+        assert [j for j, rule in enumerate(rules) if eval(rule, {"x": x})] == [classifier(x)]
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2, 7])
+def test_a_dyadic_tree_is_the_tree_of_halvings(depth):
+    box = [(0.1, 0.7), ("-1/3", 5), (-2, 2)]
+    lazy, written = Prunings.dyadic(box, depth), Prunings(trees.halving(box, depth))
+    assert lazy.classifier(lazy.domain) == written.classifier(written.domain)
+    values = [{-(10**400), 1e300, True, Decimal("0.4")} for _ in box]
+    for split in filter(None, written.tree.splits):
+        cut = split.cut
+        values[split.feature] |= {cut, float(cut), math.nextafter(cut, -9), math.nextafter(cut, 9)}
+    for x in Random(0).choices(list(product(*map(sorted, values))), k=500):
+        assert lazy.part(x) == written.part(x)
+
+
+def test_a_deep_tree_meets_no_recursion_limit():
+    def comb():
+        tree = None
+        for cut in range(3000):
+            tree = (0, cut, tree, None)
+        return Prunings(tree)
+
+    structure = comb()
+    chosen = xr.select(structure, [[-1, -1], [0, 0]], (0.6, 0.4), const=0.001)
+    c = chosen.classifier
+    assert (chosen.k, max(c.depths), len(c.rules().splitlines())) == ((2, 6000), 3000, 3001)
+    assert structure.complexity(c, 2) == chosen.k
+    assert len(c.regions([(-1, 3000)])) == 3001
+    for each in structure, c:
+        assert pickle.loads(pickle.dumps(each)) == copy.deepcopy(each) == each
+    assert hash(structure) == hash(comb())
+    assert repr(structure) == "Prunings(tree=<tree with 3,001 leaves>)"
+    assert repr(c).endswith("; class 1 if 1 <= x[0] < 2; and 2,998 more>")
+
+
+def test_regions_are_the_leaves_within_a_box():
+    c = TreeClassifier((0, 0.5, 0, (1, 2, 1, (1, 9, 2, 0))))
+    assert c.regions([(0, 1), (0, 3)]) == [
+        (((0, 0.5), (0, 3)), 0),
+        (((0.5, 1), (0, 2)), 1),
+        (((0.5, 1), (2, 3)), 2),
+    ]
+    assert c.regions([(0.5, 1), (9, 10), (0, 1)]) == [(((0.5, 1), (9, 10), (0, 1)), 0)]
+    assert (c.depths, c.leaf((1, 2))) == ((1, 2, 3, 3), 2)
+
+
+def test_names_and_labels_stay_text():
+    c = TreeClassifier((0, 1, 0, 1), names=["<b>\n"])
+    assert c.rules(["{0}", "\x1b[2J"]) == "{0} if <b>\\n < 1\n\\x1b[2J if <b>\\n >= 1"
+    assert "<b>" not in c._repr_html_()
+    assert c == TreeClassifier((0, 1, 0, 1)) != 0
+    assert repr(TreeClassifier(2)) == "<TreeClassifier: class 2 always>"
+    assert repr(SQUARE) == "Prunings(tree=<dyadic tree of depth 4 on [(0.0, 1.0), (0.0, 1.0)]>)"
+
+
+def test_every_form_of_a_point_gives_the_same_answer():
+    rows, y = [(0, 1), (1, 1), (0, 0), (1, 0)], [0, 0, 1, 1]
+    table = np.array(rows)
+    forms = rows, table, table.tolist(), list(table), table > 0, pd.DataFrame(table, dtype=float)
+    for points in forms:
+        chosen = xr.select(SQUARE, xr.Sample.from_labelled(points, y), H, const=0.01)
+        assert (chosen.k, chosen.predict(points)) == ((4, 4), y)
+    step = next(xr.xsrm(xr.Pools([[0, 0, 0], [2, 2, 2]]), Prunings(STUMP), H))
+    assert (step.sample[1], step.classifier(np.float32(2))) == ((2, 2, 2), 1)

@@ -1,0 +1,1 @@
+"""The prunings of a tree, as the search over k needs them."""

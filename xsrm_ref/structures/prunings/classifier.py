@@ -1,0 +1,139 @@
+"""A tree with a class at each leaf."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from xsrm_ref import inputs
+from xsrm_ref.display import Block, Shown, printable
+from xsrm_ref.inputs.boxes import Box, checked_box
+from xsrm_ref.solvers.tree.nodes import Span
+from xsrm_ref.structures.prunings.dyadic import Dyadic
+from xsrm_ref.structures.prunings.nested import from_nested
+from xsrm_ref.structures.prunings.rules import conditions
+from xsrm_ref.structures.prunings.tree import Tree
+
+_RULES_IN_REPR = 3
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class TreeClassifier(Shown):
+    """Gives x the class `labels[j]`, where j counts the leaves of `tree` from the left.
+
+    It is written as nested tuples (feature, cut, left, right), with a class for each leaf.
+
+    >>> c = TreeClassifier((0, 0.5, 1, (1, 2, 0, 1)), names=["width", "height"])
+    >>> c((0.7, 1.5))
+    0
+    >>> print(c)
+    class 1 if width < 0.5
+    class 0 if width >= 0.5 and height < 2
+    class 1 if width >= 0.5 and height >= 2
+    """
+
+    tree: Tree
+    labels: tuple[int, ...]
+
+    def __init__(self, tree: Any, names: Iterable[Any] | None = None) -> None:
+        read, labels = from_nested(tree, lambda y: inputs.whole(y, "a leaf of tree", least=0))
+        vars(self).update(tree=replace(read, space=read.space.named(names)), labels=tuple(labels))
+
+    @classmethod
+    def pruned(cls, tree: Tree | Dyadic, labels: Mapping[Span, int]) -> "TreeClassifier":
+        """The classifier whose leaves are these nodes of the tree."""
+        own, leaves = Tree.grown(
+            tree.root, lambda node: None if node in labels else tree.branch(node), tree.space
+        )
+        self = object.__new__(cls)
+        vars(self).update(tree=own, labels=tuple([labels[node] for node in leaves]))
+        return self
+
+    def __call__(self, x: Any) -> int:
+        return self.labels[self.leaf(x)]
+
+    def classify_all(self, points: Iterable[Any]) -> list[int]:
+        """The class of each point."""
+        rows = self.tree.space.points(tuple(points), "points")
+        return [self.labels[self.tree.leaf(x)] for x in rows]
+
+    def leaf(self, x: Any) -> int:
+        """The number of the leaf that holds x."""
+        return self.tree.leaf(self.tree.space.point(x, "the point"))
+
+    @property
+    def takes_missing(self) -> bool:
+        """Whether a point may have missing coordinates, as in scikit-learn's trees."""
+        return self.tree.space.takes_missing
+
+    @property
+    def depths(self) -> tuple[int, ...]:
+        """The number of cuts on the path to each leaf."""
+        return self.tree.depths
+
+    def merged(self) -> "TreeClassifier":
+        """The same function, with no two sibling leaves of one class."""
+        done: list[tuple[Span, int | None]] = []
+        labels: dict[Span, int] = {}
+        last = self.tree.leaves
+        for split in reversed(self.tree.splits):
+            if split:
+                ((first, _), left), ((_, stop), right) = done.pop(), done.pop()
+                done.append(((first, stop), left if left == right else None))
+            else:
+                last -= 1
+                done.append(((last, last + 1), self.labels[last]))
+            node, label = done[-1]
+            if label is not None:
+                labels[node] = label
+        return self.pruned(self.tree, labels)
+
+    def regions(self, box: Iterable[Iterable[Any]]) -> list[tuple[Box, int]]:
+        """The parts of the box [(low, high), …] that the leaves cut out, each with its class."""
+        whole = checked_box(box)
+        self.tree.space.point([low for low, _ in whole], "a corner of box")
+        regions, stack = [], [(self.tree.root, whole)]
+        while stack:
+            node, sides = stack.pop()
+            if not (parts := self.tree.branch(node)):
+                regions.append((sides, self.labels[node[0]]))
+                continue
+            (j, cut, *_), left, right = parts
+            low, high = sides[j]
+            at = Fraction(min(max(cut, low), high))
+            for child, side in (right, (at, high)), (left, (low, at)):
+                if side[0] < side[1]:
+                    stack.append((child, (*sides[:j], side, *sides[j + 1 :])))
+        return regions
+
+    def rules(self, classes: Iterable[Hashable] | None = None, *, missing: bool = False) -> str:
+        """One line for each leaf. With `missing`, the lines also say where missing values go."""
+        return "\n".join(self._rules(classes, missing))
+
+    def _rules(self, classes: Iterable[Hashable] | None, missing: bool = False) -> Iterable[str]:
+        names = None if classes is None else inputs.items(classes, "classes")
+        if names is not None and len(names) <= max(self.labels):
+            raise ValueError(f"classes has no label for class {max(self.labels)}")
+        missing = missing and self.takes_missing
+        for label, condition in zip(self.labels, conditions(self.tree, missing)):
+            name = printable(names[label]) if names else f"class {label}"
+            yield f"{name} if {condition}" if condition else f"{name} always"
+
+    def _blocks(self) -> Iterable[Block]:
+        return self._rules(None)
+
+    def __repr__(self) -> str:
+        rules = list(islice(self._rules(None), _RULES_IN_REPR))
+        if len(self.labels) > _RULES_IN_REPR:
+            rules.append(f"and {len(self.labels) - _RULES_IN_REPR:,} more")
+        return f"<TreeClassifier: {'; '.join(rules)}>"
+
+    def __eq__(self, other: object) -> bool:
+        """The same cuts and classes. The names of the features do not count."""
+        if not isinstance(other, TreeClassifier):
+            return NotImplemented
+        return (self.labels, self.tree.splits) == (other.labels, other.tree.splits)
+
+    def __hash__(self) -> int:
+        return hash((self.labels, self.tree.splits))

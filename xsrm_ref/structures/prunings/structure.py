@@ -1,0 +1,210 @@
+"""§3 in R^d: B_k holds the unions of at most k/2 nodes of one tree."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import count
+from numbers import Number
+from typing import Any, Self
+
+from xsrm_ref import inputs, limits
+from xsrm_ref.inputs import Sample, brief
+from xsrm_ref.inputs.boxes import checked_box
+from xsrm_ref.paper.loss import Vector, Zeta, sizes
+from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.paper.srm import shares
+from xsrm_ref.paper.structures import Points
+from xsrm_ref.solvers.erm.budgets import BudgetSearch
+from xsrm_ref.solvers.select.selector import Selector
+from xsrm_ref.solvers.tree.model import TreeModel, pieces
+from xsrm_ref.solvers.tree.nodes import Node, Places, Span
+from xsrm_ref.solvers.tree.perfect import perfect_counts
+from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.prunings.classifier import TreeClassifier
+from xsrm_ref.structures.prunings.dyadic import Dyadic
+from xsrm_ref.structures.prunings.fitted import from_fitted
+from xsrm_ref.structures.prunings.nested import from_nested
+from xsrm_ref.structures.prunings.space import Space
+from xsrm_ref.structures.prunings.tree import Branch, Tree, preorder
+
+_HALVINGS = 16  # Of each coordinate, unless a depth is given.
+
+
+@dataclass(frozen=True, init=False)
+class Prunings(BuiltIn, built_in=True):
+    """The labelled prunings of a tree. A class with r leaves needs k = 2·max(1, r).
+
+    `tree` is a fitted scikit-learn tree, or None for a leaf, or (feature, cut, left, right), where
+    x goes left if x[feature] < cut. `names` are those of the features.
+
+    >>> from xsrm_ref import select
+    >>> tree = (0, 5, None, (1, 5, None, None))
+    >>> sample = [[(1, 1), (2, 8), (8, 8)], [(7, 1), (9, 2)]]
+    >>> chosen = select(Prunings(tree), sample, (0.5, 0.5), const=0.1)
+    >>> chosen.k, chosen.classifier.labels
+    ((4, 2), (0, 1, 0))
+    """
+
+    tree: Tree | Dyadic
+
+    def __init__(self, tree: Any, names: Iterable[Any] | None = None) -> None:
+        read = _read(tree)
+        object.__setattr__(self, "tree", replace(read, space=read.space.named(names)))
+
+    @classmethod
+    def dyadic(
+        cls,
+        box: Iterable[Iterable[Any]],
+        depth: int | None = None,
+        names: Iterable[Any] | None = None,
+    ) -> Self:
+        """The tree that halves the coordinates of [(low, high), …] in turn, `depth` times in all.
+
+        Unless given, `depth` is 16 for each coordinate. The outer cells reach beyond the box.
+        """
+        sides = checked_box(box)
+        if depth is None:
+            depth = min(_HALVINGS * len(sides), limits.DEPTH)
+        if (depth := inputs.whole(depth, "depth", least=0)) > limits.DEPTH:
+            raise limits.refusal("DEPTH", f"depth is {depth:,}", "use a smaller one")
+        return cls(Dyadic(sides, depth, Space(len(sides))), names)
+
+    def levels(self, i: int) -> Iterator[int]:
+        return count(2, 2)
+
+    def is_level(self, i: int, k_i: int) -> bool:
+        return k_i > 0 and k_i % 2 == 0
+
+    def last_level(self, i: int) -> int:
+        return 2 * max(1, self.tree.leaves - 1)  # All the leaves together are one node.
+
+    def check_points(self, points: tuple[Any, ...], name: str) -> tuple[Any, ...]:
+        rows = self.tree.space.points(points, name)
+        return points if all(isinstance(x, Number) for x in points) else rows
+
+    def complexity(self, classifier: TreeClassifier, classes: int) -> Vector:
+        """The least k whose G_k holds the classifier, which must be a pruning of this tree."""
+        if not isinstance(classifier, TreeClassifier):
+            raise TypeError(f"classifier must be a TreeClassifier, not {brief(classifier)}")
+        if (top := max(classifier.labels)) >= inputs.whole(classes, "classes"):
+            raise ValueError(f"classifier has the label {top}, but {classes} classes")
+        least, nodes = classifier.merged(), [self.tree.root]
+        for split in least.tree.splits:
+            node = nodes.pop()
+            if split:
+                parts = self.tree.branch(node)
+                if not parts or parts[0] != split:
+                    raise ValueError(
+                        f"classifier is no pruning of this tree: it cuts x[{split.feature}] at "
+                        f"{split.cut} where the tree does not"
+                    )
+                nodes += parts[2], parts[1]
+        return tuple(self.level_from(i, 2 * max(1, least.labels.count(i))) for i in range(classes))
+
+    # The definitions take the leaves, by number, as their domain.
+
+    @property
+    def domain(self) -> range:
+        """The numbers of the leaves, from the left."""
+        if self.tree.leaves > limits.ENUMERATION:
+            raise limits.refusal("ENUMERATION", "the tree has more leaves", "use a smaller tree")
+        return range(self.tree.leaves)
+
+    def part(self, x: Any) -> int:
+        """The number of the leaf that holds x."""
+        return self.tree.leaf(x if isinstance(x, tuple) else self.tree.space.point(x, "the point"))
+
+    def hypotheses(self, i: int, k_i: int) -> tuple[Points, ...]:
+        """B_k, by its definition."""
+        k, leaves = self.check_level(i, k_i), len(self.domain)
+        budget = limits.Budget("ENUMERATION", "B_k has more members", "use a smaller k or tree")
+        nodes = [node for node, _ in preorder(self.tree.root, self.tree.branch)]
+        unions: dict[Points, None] = {frozenset(): None}
+        newest = list(unions)
+        for _ in range(min(k // 2, leaves)):
+            budget.spend(len(newest) * len(nodes) * (1 + leaves // 16))
+            larger = dict.fromkeys(b.union(range(*node)) for b in newest for node in nodes)
+            newest = [b for b in larger if b not in unions]
+            unions |= larger
+        return tuple(unions)
+
+    def classifier(self, labels: Sequence[int]) -> TreeClassifier:
+        """The least pruning that gives each leaf its class."""
+        leaves = {(j, j + 1): label for j, label in enumerate(labels)}
+        return TreeClassifier.pruned(self.tree, leaves).merged()
+
+    def restricted_to(self, sample: Sample) -> Self:
+        """A dyadic tree, written out as far as it parts the points. More cuts gain nothing."""
+        if isinstance(tree := self.tree, Tree):
+            return self
+        occupied = sorted({self.part(x) for own in sample for x in own})
+
+        def branch(node: Span) -> Branch[Span]:
+            held = bisect_left(occupied, node[1]) - bisect_left(occupied, node[0])
+            return tree.branch(node) if held > 1 else None
+
+        finite = copy(self)
+        object.__setattr__(finite, "tree", Tree.grown(tree.root, branch, tree.space)[0])
+        return finite
+
+    # The solvers.
+
+    def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> TreeClassifier:
+        return Prunings.fit(self, sample, priors, k)[1]  # A subclass's `fit` calls `erm`.
+
+    def fit(
+        self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
+    ) -> tuple[Fraction, TreeClassifier]:
+        leaves = Places(self.part, len(k)).update(sample)
+        loss, witness = BudgetSearch(sample.m, priors, k, partial(self._model, leaves)).solve()
+        return loss, self._pruning(witness).merged()
+
+    def erm_component(self, sample: Sample, k: int) -> TreeClassifier:
+        """ĉ_k of §2, where class 0 may have any number of leaves."""
+        return Prunings.fit(self, sample, shares(sample.m), (2 * self.tree.leaves, k))[1]
+
+    def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
+        selector, places = Selector(priors, const, penalty, 2), Places(self.part, len(priors))
+
+        def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
+            found = selector.candidates(sizes(points), partial(self._model, places.update(points)))
+            return {k: (loss, self._pruning(witness)) for k, (loss, witness) in found.items()}
+
+        return candidates
+
+    def perfect(self, sample: Sample) -> tuple[Vector, ...]:
+        leaves = Places(self.part, len(sample)).update(sample)
+        root = Node.root(self.tree.root, leaves, [1] * len(sample))
+        return tuple(tuple([2 * r for r in own]) for own in perfect_counts(root, self.tree.middle))
+
+    def _model(self, leaves: Sequence[list[int]], weights: Sequence[int]) -> TreeModel:
+        tree = self.tree
+        # Each split lies on the path to a point.
+        most = min(tree.leaves, 1 + sum(map(len, leaves)) * tree.depth)
+        return TreeModel(Node.root(tree.root, leaves, weights), tree.middle, most)
+
+    def _pruning(self, witness: Any) -> TreeClassifier:
+        return TreeClassifier.pruned(self.tree, dict(pieces(witness)))
+
+
+def _read(tree: Any) -> Tree | Dyadic:
+    if isinstance(tree, Tree | Dyadic):
+        return tree
+    if tree is None or isinstance(tree, tuple | list):
+        return from_nested(tree, _check_leaf)[0]
+    if hasattr(getattr(tree, "tree_", tree), "children_left"):
+        return from_fitted(tree)[0]
+    if hasattr(tree, "get_n_leaves"):
+        raise ValueError(f"tree is {brief(tree)}, which is not fitted: call its fit first")
+    raise TypeError(
+        "tree must be one fitted scikit-learn tree, or nested tuples (feature, cut, left, right), "
+        f"not {brief(tree)}"
+    )
+
+
+def _check_leaf(leaf: Any) -> None:
+    if leaf is not None:
+        raise TypeError(f"a leaf of tree must be None, not {brief(leaf)}")
