@@ -43,6 +43,7 @@ from xsrm_ref.oracle.trajectory import (
     optimal_allocations,
 )
 from xsrm_ref.structures import FiniteStructure, Intervals, LineClassifier, Structure, Thresholds
+from xsrm_ref.structures.prunings import Prunings, TreeClassifier
 
 __all__ = [
     "Advice",
@@ -60,6 +61,7 @@ __all__ = [
     "Plan",
     "Pools",
     "Problem",
+    "Prunings",
     "RecordedProblem",
     "Run",
     "Sample",
@@ -67,6 +69,7 @@ __all__ = [
     "Step",
     "Structure",
     "Thresholds",
+    "TreeClassifier",
     "UniformBoxes",
     "allocate",
     "approximate_gradient",

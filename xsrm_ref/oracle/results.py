@@ -11,6 +11,7 @@ from xsrm_ref.exact import Exact
 from xsrm_ref.paper.loss import Classifier, Vector
 from xsrm_ref.paper.penalty import Penalty, epsilon
 from xsrm_ref.structures import LineClassifier
+from xsrm_ref.structures.prunings import TreeClassifier
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Fit:
     def rules(self) -> str:
         """The classifier in words, with the user's labels."""
         c = self.classifier
+        if isinstance(c, TreeClassifier):
+            return c.rules(self.classes)
         if not isinstance(c, LineClassifier):
             return display.printable(c)
         ends = ["-inf", *map(str, c.cuts), "inf"]
