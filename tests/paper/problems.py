@@ -56,6 +56,25 @@ holds under 0.111 of its class. Hoeffding's inequality, summed over all sizes fr
 figure. The other 400 steps let a class that fell behind catch up.
 """
 
+SQUARE = [(0, 4), (0, 4)]
+
+PLANE = xr.Problem(
+    [
+        xr.UniformBoxes([[(0, 2), (0, 4)]]),
+        xr.UniformBoxes([[(2, 4), (0, 2)], [(3, 4), (2, 4)]]),
+        xr.UniformBoxes([[(2, 3), (2, 4)]]),
+    ],
+    odds(1, 2, 1),
+)
+"""Each box is a node of DYADIC, and they tile the square. So (2, 4, 2) is least in F*.
+
+Only k₁ = 2 is cheaper, by 0.293 f(m₁). It gives up class 2, or a box of class 1, which has at least
+a third of that class. By Hoeffding's inequality, the chance that this pays at any m₁ from 250 on is
+below 1e-11.
+"""
+
+PLANE_K, DYADIC = (2, 4, 2), xr.Prunings.dyadic(SQUARE, depth=6)
+
 
 def first_steps(source, priors, count, structure=None, **options):
     return list(islice(xr.xsrm(source, structure or xr.Thresholds(), priors, **options), count))

@@ -16,9 +16,12 @@ from tests.core.reference import mp
 from tests.paper import formulas
 from tests.paper.formulas import f
 from tests.paper.problems import (
+    DYADIC,
     HALF,
     MINOR_RUN,
     MINOR_RUN_K,
+    PLANE,
+    PLANE_K,
     odds,
     priors_for,
     subsets,
@@ -84,6 +87,29 @@ def test_k_hat_settles_on_the_least_element_along_any_balanced_sequence(structur
     for seed, n in product(range(3), (1000, 1500, 4000)):
         sample = problem.sample((n, 3 * n, 2 * n), seed)
         assert xr.select(structure, sample, problem.priors).minimisers == (k_star,)
+
+
+def test_in_the_plane_k_hat_settles_on_the_least_element_and_the_loss_on_0():
+    """For the false-alarm rate see PLANE. Ten examples of each class are often too few."""
+    assert PLANE.f_star(DYADIC).minimal == (PLANE_K,)
+
+    def select(m, seed):
+        return xr.select(DYADIC, PLANE.sample(m, seed), PLANE.priors)
+
+    for seed, n in product(range(3), (250, 1000)):
+        chosen = select((3 * n, n, 2 * n), seed)
+        assert (chosen.minimisers, PLANE.true_loss(chosen.classifier)) == ((PLANE_K,), 0)
+    early = [select((10, 10, 10), seed) for seed in range(20)]
+    assert {PLANE.true_loss(chosen.classifier) for chosen in early} == {0, Fraction(1, 6)}
+
+
+@given(st.tuples(*[st.integers(2, 50)] * 2), priors_for(2))
+def test_in_the_plane_two_empty_leaves_keep_k_hat_from_k_star(m, priors):
+    """To part the two boxes takes four leaves, and each leaf needs a class."""
+    boxes = [[(0, 1), (0, 2)], [(1, 2), (0, 2)]]
+    problem = xr.Problem([xr.UniformBoxes([box]) for box in boxes], priors)
+    assert problem.f_star(DYADIC).minimal == ((2, 6), (4, 4), (6, 2))
+    assert (4, 4) not in xr.select(DYADIC, problem.sample(m), priors, const=0.01).minimisers
 
 
 @given(st.tuples(*[st.integers(2, 500)] * 2), priors_for(2))

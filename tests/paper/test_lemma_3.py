@@ -10,7 +10,16 @@ from hypothesis import strategies as st
 
 import xsrm_ref as xr
 from tests.paper.formulas import ratio_bound
-from tests.paper.problems import HALF, TWO_CELLS, first_steps, odds, priors_for, unit_cells
+from tests.paper.problems import (
+    DYADIC,
+    HALF,
+    PLANE,
+    TWO_CELLS,
+    first_steps,
+    odds,
+    priors_for,
+    unit_cells,
+)
 
 
 def verdict(sizes, R, step):
@@ -45,6 +54,13 @@ def test_real_runs_keep_the_linear_witness_at_every_step(
     problem = unit_cells(labels, priors)
     assert_keeps_the_witness(
         problem.source(), problem, structure, 250, initial=initial, step=step, const=const
+    )
+
+
+@pytest.mark.parametrize(("initial", "step", "const"), [(3, 1, 1), (2, 2, 0.1), (10, 7, 5)])
+def test_in_the_plane_real_runs_keep_the_linear_witness(initial, step, const):
+    assert_keeps_the_witness(
+        PLANE.source(), PLANE, DYADIC, 150, initial=initial, step=step, const=const
     )
 
 

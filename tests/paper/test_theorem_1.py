@@ -1,11 +1,24 @@
 """Theorem 1: its loss bound holds, and its trajectory claim needs the exact-gain rule."""
 
+from fractions import Fraction
+
 import pytest
 
 import xsrm_ref as xr
 from tests.paper import formulas
 from tests.paper.formulas import FOR_ALL_K
-from tests.paper.problems import HALF, MINOR_RUN, MINOR_RUN_K, TWO_CELLS, first_steps, settled_steps
+from tests.paper.problems import (
+    DYADIC,
+    HALF,
+    MINOR_RUN,
+    MINOR_RUN_K,
+    PLANE,
+    PLANE_K,
+    SQUARE,
+    TWO_CELLS,
+    first_steps,
+    settled_steps,
+)
 
 RUNS = [(0, 1, "paper"), (1, 1, "paper"), (0, 1, "exact")]
 
@@ -30,6 +43,23 @@ def test_the_loss_bound_holds_for_xsrm_and_not_for_a_learner_that_misses_the_min
     assert keeps_the_bound(*setting, xr.Thresholds(), 20_000)
     assert not keeps_the_bound(*setting, xr.Thresholds([1]), 20_000)
     assert not keeps_the_bound(*setting, xr.Thresholds(), 20_000, const=30)
+
+
+def test_in_the_plane_the_loss_bound_holds_for_xsrm_and_not_for_a_tree_that_is_too_shallow():
+    """The bound is 0.157, and the last cut saves 1/6. For the false-alarm rate see PLANE."""
+    assert keeps_the_bound(PLANE, PLANE_K, DYADIC, 12_000)
+    assert not keeps_the_bound(PLANE, PLANE_K, xr.Prunings.dyadic(SQUARE, depth=2), 12_000)
+
+
+@pytest.mark.parametrize("rule", ["paper", "exact"])
+def test_in_the_plane_only_the_exact_rule_ends_up_on_the_optimal_trajectory(rule):
+    """For the false-alarm rate see PLANE. Class 1 starts far behind its share, and catches up."""
+    steps = first_steps(PLANE.source(), PLANE.priors, 450, DYADIC, initial=250, rule=rule)
+    for now in steps[-50:]:
+        best = xr.optimal_allocations(sum(now.m), PLANE_K, PLANE.priors)
+        assert now.k == PLANE_K
+        assert (now.m in best) == (rule == "exact")
+        assert xr.epsilon(now.m, PLANE_K, PLANE.priors) < best.value * Fraction("1.0001")
 
 
 @pytest.mark.parametrize("run", RUNS, ids=str)
