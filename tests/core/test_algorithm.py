@@ -142,7 +142,7 @@ def test_a_source_that_raises_loses_nothing_and_the_run_goes_on(fail_at):
                 given.append(x)
                 yield x
 
-    run, steps = xr.xsrm(flaky, LINE, PRIORS, step=3), []
+    run, steps = xr.xsrm(flaky, LINE, dict(sorted(PRIORS.items())), step=3), []
     with pytest.raises(ConnectionError):
         for now in run:
             steps.append(now)

@@ -1,5 +1,6 @@
 """The penalty and the query rule: each is a name from its one table, or a user's function."""
 
+import copyreg
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -39,6 +40,17 @@ def penalty(value: PenaltyLike) -> Penalty:
     if callable(value):
         return Penalty(_OwnFormula(value))
     return named(PENALTIES, value, "penalty", "a function (m_i, k_i)")
+
+
+def _as_given(value: Penalty) -> tuple[Any, ...]:
+    """A named penalty is copied and pickled as its name: caches and solvers know it by identity."""
+    for name, entry in PENALTIES.items():
+        if entry is value:
+            return penalty, (name,)
+    return Penalty, tuple(vars(value).values())
+
+
+copyreg.pickle(Penalty, _as_given)
 
 
 class _OwnFormula:

@@ -1,6 +1,7 @@
 """§5: Algorithm XSRM as an iterator that a user can stop, resume and look into."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import attrgetter
@@ -8,6 +9,7 @@ from typing import Any
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Labels, Number, PenaltyLike, Priors, Sample, SampleLike
+from xsrm_ref.inputs.labels import Reordered, are_indices
 from xsrm_ref.oracle import nm, srm
 from xsrm_ref.oracle.nm import RuleLike
 from xsrm_ref.oracle.results import Selection
@@ -39,14 +41,16 @@ class Step(Selection):
     @property
     def sample(self) -> Sample:
         """The sample at time n."""
-        return Sample(
-            [own[:m_i] for own, m_i in zip(self._drawn, self.m)], inputs.settled(self.classes)
-        )
+        points = [own[:m_i] for own, m_i in zip(self._drawn, self.m)]
+        return Sample.unchecked(points, inputs.settled(self.classes))
 
 
 @dataclass(repr=False, eq=False)
 class Run(Iterator[Step]):
-    """A run of XSRM. It draws only when asked for a step, and after an error it can go on."""
+    """A run of XSRM. It draws only when asked for a step, and after an error it can go on.
+
+    It can be copied and pickled, as far as its source, structure and functions can.
+    """
 
     _supply: Supply
     _structure: StructureLike
@@ -56,43 +60,56 @@ class Run(Iterator[Step]):
     _penalty: Penalty
     _step: int
     _rule: RuleLike
-    _n: int  # The time and the sample sizes of the next step.
-    _m: Vector
+    _initial: int
+    _next: tuple[int, Vector]  # The time and the sample sizes of the next step.
     _steps: Iterator[Step] | None = None
 
     def __next__(self) -> Step:
-        # An error ends a generator. XSRM has no state but its sample, so a new one takes over.
-        steps, self._steps = self._steps or self._start(), None
-        output = next(steps)
-        self._n, self._m = output.n + 1, equation_4(output.m, output.query, self._step)
-        self._steps = steps
-        return output
+        before = self._next
+        try:
+            self._steps = self._steps or self._start()
+            output = next(self._steps)
+            self._next = output.n + 1, equation_4(output.m, output.query, self._step)
+            return output
+        except BaseException:
+            # An error ends a generator. XSRM has no state but its sample, so a new one takes over.
+            self._steps, self._next = None, before
+            self._supply.give_back()
+            raise
 
     @property
     def sample(self) -> Sample:
         """The examples of every query that has been filled."""
-        return Sample(self._supply.points, inputs.settled(self._classes))
+        return Sample.unchecked(self._supply.points, inputs.settled(self._classes))
 
     @property
     def pending(self) -> tuple[Any, ...]:
         """The examples drawn for a query that the source has not filled."""
-        return tuple(self._supply.pending)
+        return self._supply.pending
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has its own examples, and starts its own generator."""
+        return {**vars(self), "_supply": copy(self._supply), "_steps": None}
 
     def _start(self) -> Iterator[Step]:
         """The paper's generator, from the sample of the next step."""
-        zeta, source = self._supply.points, self._supply.draw
-        for i, m_i in enumerate(self._m):
+        (n, m), zeta, source = self._next, self._supply.points, self._supply.draw
+        for i, m_i in enumerate(m):
             if len(zeta[i]) < m_i:
                 zeta[i] += source(i, m_i - len(zeta[i]))
+            if len(zeta[i]) < self._initial:
+                raise self._ran_out(i)
             if len(zeta[i]) < m_i:
-                if self._n:
-                    return iter(())
-                name = inputs.class_name(i, self._classes)
-                raise ValueError(
-                    f"source ran out of {name} before the initial sample had {m_i} points"
-                )
+                return iter(())
         choose = attrgetter("query")
-        return algorithm.xsrm(zeta, self._standard_step(), choose, source, self._step, self._n)
+        return algorithm.xsrm(zeta, self._standard_step(), choose, source, self._step, n)
+
+    def _ran_out(self, i: int) -> ValueError:
+        name, used = inputs.class_name(i, self._classes), self._supply.used_before()
+        cause = f": it is used up, with {used:,} points handed out before this run" if used else ""
+        return ValueError(
+            f"source ran out of {name} before the initial sample had {self._initial} points{cause}"
+        )
 
     def _standard_step(self) -> Callable[[int, Zeta], Step]:
         """Step (3). On a fixed structure, one search carries its work from step to step."""
@@ -148,8 +165,9 @@ def xsrm(
     points = [[] for _ in classes] if held is None else [list(own) for own in held]
     m = tuple(max(initial, len(own)) for own in points)
     n = (sum(m) - initial * len(m)) // step
+    _check_order(source, classes)
     supply = Supply(source, fixed, points)
-    return Run(supply, structure, classes, p, const, penalty, step, rule, n, m)
+    return Run(supply, structure, classes, p, const, penalty, step, rule, initial, (n, m))
 
 
 def next_query(
@@ -187,10 +205,23 @@ def structure_for(structure: Any, sample: Sample) -> Structure:
 def _known_classes(source: Source, held: Sample | None) -> Labels | None:
     """The labels that the source or the resumed sample gives, if either does."""
     named = getattr(source, "classes", None)
-    named = named if isinstance(named, tuple | None) else tuple(named)
+    named = None if named is None else inputs.ordered((), named)
     if held is None or named is None:
         return named if held is None else held.classes
-    classes = named if held.classes == tuple(range(len(named))) else held.classes
-    if named not in (classes, tuple(range(len(classes)))):
-        raise ValueError(f"resume has the classes {classes}, but source has {named}")
-    return classes
+    if named == held.classes:  # If either shows the order, it is settled.
+        return named if isinstance(held.classes, Reordered) else held.classes
+    if len(named) != len(held) or not (are_indices(named) or are_indices(held.classes)):
+        raise ValueError(f"resume has the classes {held.classes}, but source has {named}")
+    return held.classes if are_indices(named) else named
+
+
+def _check_order(source: Source, classes: Labels) -> None:
+    """A source that knows no labels is asked by index, so the order of the labels must be clear."""
+    own = getattr(source, "classes", None)
+    unlabelled = own is None or are_indices(own)
+    if unlabelled and isinstance(classes, Reordered) and not are_indices(classes):
+        raise ValueError(
+            "source(i, count) could follow the order in which the labels were written, or the "
+            f"sorted order {inputs.brief(tuple(classes))}: write them in sorted order, "
+            "or set source.classes to the labels in its own order"
+        )

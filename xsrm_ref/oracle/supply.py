@@ -1,54 +1,98 @@
 """The examples of a run: drawn from its source, checked, and never lost."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from xsrm_ref.inputs import column, unpack
+from xsrm_ref import limits
+from xsrm_ref.inputs import brief, column, unpack
+from xsrm_ref.oracle.streams import Streams
 from xsrm_ref.structures import Structure
 
 Source = Callable[[int, int], Iterable[Any]]
 """`source(i, count)` returns that many new points of class i, or fewer if it has run out."""
 
 
+class _Query(NamedTuple):
+    """It is open until class i grows past `m_i`, so no instant lies between pending and held."""
+
+    i: int
+    m_i: int
+    used: int  # Where a built-in source stood before it.
+    points: list[Any]
+
+
 class Supply:
-    """`points[i]` is class i's sample. `pending` holds the points of a query not yet filled."""
+    """`points[i]` is class i's sample. The caller adds to it what `draw` returns."""
 
     def __init__(
         self, source: Source, structure: Structure | None, points: list[list[Any]]
     ) -> None:
         if not callable(source):
-            raise TypeError(f"source must be callable as source(i, count), not {source!r}")
-        self._source, self._structure = source, structure
+            raise TypeError(f"source must be callable as source(i, count), not {brief(source)}")
+        self._source, self._structure, self.points = source, structure, points
+        self._streams = source if isinstance(source, Streams) else None
+        self._last: _Query | None = None
         self._dry = False
-        self.points = points
-        self.pending: list[Any] = []
+        if self._streams and any(points):
+            self._streams.go_past(points)
+
+    @property
+    def pending(self) -> tuple[Any, ...]:
+        """The points of a query that is not yet filled."""
+        query = self._open()
+        return tuple(query.points) if query else ()
 
     def draw(self, i: int, count: int) -> tuple[Any, ...]:
         """That many new points of class i, or none if the source cannot give them all."""
         if self._dry:
             return ()
         name = f"source({i}, {count})"
-        if (missing := count - len(self.pending)) > 0:
-            self._receive(i, missing, name)
-        if len(self.pending) > count:
+        if not (query := self._open()):
+            used = self._streams.used[i] if self._streams else 0
+            query = self._last = _Query(i, len(self.points[i]), used, [])
+        if (missing := count - len(query.points)) > 0:
+            self._receive(query, missing, name)
+        if len(query.points) > count:
             raise ValueError(f"{name} returned more than {count} points")
-        points = column(self.pending, name)
+        points = column(query.points, name)
         if self._structure:
             points = self._structure.check_points(points, name)
         self._dry = len(points) < count
-        if self._dry:
-            return ()
-        self.pending = []
-        return points
+        return () if self._dry else points
 
-    def _receive(self, i: int, count: int, name: str) -> None:
+    def give_back(self) -> None:
+        """After an interrupt, a built-in source stands where it stood before the open query."""
+        if self._streams and not self._dry and (query := self._open()):
+            self._streams.used[query.i], self._last = query.used, None
+
+    def used_before(self) -> int:
+        """How many points of the last class asked a built-in source had given to others."""
+        return max(0, self._last.used - self._last.m_i) if self._last else 0
+
+    def __copy__(self) -> "Supply":
+        """A built-in source is copied too. A user's own may be an instrument, and is shared."""
+        twin = object.__new__(Supply)
+        vars(twin).update(vars(self), points=[own.copy() for own in self.points])
+        twin._last = self._last and self._last._replace(points=self._last.points.copy())
+        if self._streams:
+            twin._source = twin._streams = copy(self._streams)
+        return twin
+
+    def _open(self) -> _Query | None:
+        last = self._last
+        return last if last and len(self.points[last.i]) == last.m_i else None
+
+    def _receive(self, query: _Query, count: int, name: str) -> None:
+        if count > limits.POINTS and not self._streams:
+            raise limits.refusal("POINTS", f"{name} asks for too many points", "ask for fewer")
         try:
-            answer = self._source(i, count)
+            answer = self._source(query.i, count)
         except StopIteration:  # As from `next(stream)`. It must not pass for the end of a loop.
             return
         if hasattr(answer, "__next__"):  # Point by point, since a generator may fail part way.
             for point in islice(answer, count + 1):
-                self.pending.append(point)
+                query.points.append(point)
         else:
-            self.pending += unpack(answer, name)
+            query.points.extend(unpack(answer, name))
