@@ -13,8 +13,6 @@ import xsrm_ref as xr
 from tests.core import reference, strategies
 from tests.core.reference import mp
 from xsrm_ref.oracle import nm
-from xsrm_ref.oracle.trajectory import priorities
-from xsrm_ref.solvers.allocation import cutoff, divisor
 
 HALVES = (0.5, 0.5)
 RULES = ["paper", "exact"]
@@ -86,19 +84,6 @@ def test_nm_state_is_nm_step_by_step_from_lopsided_starts(rule):
         )
 
 
-@pytest.mark.parametrize("rule", RULES)
-def test_a_wrong_estimate_costs_only_time(rule, monkeypatch):
-    random = Random(1)
-    monkeypatch.setattr(
-        divisor, "estimate", lambda _, starts, t: {i: random.randrange(20) for i in starts}
-    )
-    for _ in range(20):
-        k = random.choices([1, 1, 4, 30], k=3)
-        check_walk(
-            random.choices([3, 4, 9], k=3), k, strategies.random_priors(random, 3), 1, rule, 25
-        )
-
-
 def test_the_defaults_are_the_papers_rule_and_a_step_of_one():
     walk = list(reference.walk((3, 3), (5, 1), HALVES, 9, 1, "paper"))
     assert list(islice(xr.nm_trajectory((3, 3), (5, 1), HALVES), 10)) == walk
@@ -115,7 +100,7 @@ def is_apportioned(m, start, k, priors, step, rule):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_huge_and_lopsided_problems_are_solved_exactly_in_few_corrections(seed):
+def test_huge_and_lopsided_problems_are_solved_exactly(seed):
     random = Random(seed)
     classes, rule = random.randint(2, 6), RULES[seed % 2]
     priors = strategies.normalised(
@@ -124,11 +109,8 @@ def test_huge_and_lopsided_problems_are_solved_exactly_in_few_corrections(seed):
     k = [random.choice([1, 2, 10**6]) for _ in priors]
     start = [random.choice([3, 4, 4, 10 ** random.randint(1, 20)]) for _ in priors]
     step, t = random.choice([1, 1, 7, 10**6]), 10 ** random.choice([3, 9, 13, 15, 18, 30])
-    guess = cutoff.estimate(priorities(k, priors, step, rule), dict(enumerate(start)), t)
-    assert abs(sum(guess.values()) - t) < 20
     m = xr.nm_state(start, k, priors, t, step=step, rule=rule)
     assert sum(m) == sum(start) + t * step and is_apportioned(m, start, k, priors, step, rule)
-    assert all(abs(start[j] + guess[j] * step - m[j]) < 10 * step for j in guess)
     best = xr.optimal_allocations(t, k, priors).first
     assert sum(best) == t and is_apportioned(best, [6] * classes, k, priors, 1, "exact")
 
@@ -136,19 +118,8 @@ def test_huge_and_lopsided_problems_are_solved_exactly_in_few_corrections(seed):
 @pytest.mark.parametrize("rule", RULES)
 def test_classes_far_smaller_than_one_step_do_not_upset_a_huge_run(rule):
     start, k, priors = (10**15, 4, 3), (2, 1, 1), strategies.normalised([1, 10, 10**35])
-    guess = cutoff.estimate(priorities(k, priors, 10**12, rule), dict(enumerate(start)), 10**18)
-    assert guess[2] == pytest.approx(10**18, abs=10)
     m = xr.nm_state(start, k, priors, 10**18, step=10**12, rule=rule)
     assert sum(m) == sum(start) + 10**30 and is_apportioned(m, start, k, priors, 10**12, rule)
-
-
-@pytest.mark.parametrize("step", [1, 2, 3, 1000, 10**40])
-def test_the_priorities_in_doubles_are_well_inside_their_error_bound(step):
-    for m in [*range(2 if step > 2 else 3, 30), *(7**e for e in range(2, 59, 4))]:
-        with mp.workdps(250):
-            f = [mp.sqrt(mp.log(x) / x) for x in (m, m + step)]
-            assert abs(cutoff.gain(m, step) / (f[0] - f[1]) - 1) < 1e-14
-            assert abs(cutoff.score(m, step) / (f[0] / m) - 1) < 1e-14
 
 
 def check_optima(total, k, priors, floors, probe):

@@ -79,7 +79,6 @@ WRONG_VALUES = [
     (lambda: xr.optimal_allocations(0, ONES, H), "total must be at least 1, not 0"),
     (lambda: xr.optimal_allocations(9, ONES, H, floor=0), "floor must be at least 1, not 0"),
     (lambda: xr.optimal_allocations(9, ONES, H, floor=[3]), "floor has 1 entries, but there are 2 classes"),
-    (lambda: xr.optimal_allocations(9, ONES, H, floor=(2, 3)), "floor is (2, 3), but floors that differ must each be at least 3"),
     (lambda: xr.optimal_allocations(9, ONES, H).distance([1]), "m has 1 entries, but there are 2 classes"),
     (lambda: xr.balanced_allocation(0, ONES, H), "total must be at least 1, not 0"),
     (lambda: xr.balanced_allocation(5, ONES, H, start=(3, 3)), "total is 5, less than the sum of start"),

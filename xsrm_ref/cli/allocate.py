@@ -2,12 +2,14 @@
 
 import argparse
 import json
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from xsrm_ref import display, inputs
-from xsrm_ref.experiments.budget import Advice, allocate
+from xsrm_ref.experiments.budget import TIES, Advice, allocate
 from xsrm_ref.experiments.estimates import constant_for_doubles
+from xsrm_ref.paper.nm import RULES
+from xsrm_ref.paper.penalty import PENALTIES
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--classes", nargs="+", metavar="NAME", help="names to print (default: 0 1 ...)")
     add("--floor", type=int, default=3, metavar="N", help="least examples a class (default: 3)")
     add("--const", default="1", metavar="C", help="the factor of the penalty (default: 1)")
-    add("--ties", type=int, default=10, metavar="N", help="most optima to list (default: 10)")
+    add("--penalty", choices=PENALTIES, default="paper", help="default: paper")
+    add("--rule", choices=RULES, default="paper", help="of the policy nm (default: paper)")
+    add("--ties", type=int, default=TIES, metavar="N", help=f"most optima shown (default: {TIES})")
     add("--json", action="store_true", help="print JSON")
 
 
@@ -36,9 +40,16 @@ def execute(options: argparse.Namespace) -> int:
         held=options.held and _integers(options.held, "--held"),
         floor=options.floor,
         const=constant_for_doubles(options.const),
+        penalty=options.penalty,
+        rule=options.rule,
     )
-    report = _report(advice, names, options.budget, ties)
-    print(json.dumps(report) if options.json else _text(report))
+    # The names only label the output, which keeps the order of the command line.
+    next_names = tuple([names[i] for i in range(len(names)) if i in advice.next_classes])
+    advice = replace(advice, classes=tuple(names), next_classes=next_names)
+    if options.json:
+        print(json.dumps(_report(advice, ties)))
+    else:
+        print(display.text(advice.blocks(ties, "--ties")))
     return 0
 
 
@@ -54,46 +65,19 @@ def _integers(words: list[str], name: str) -> list[int]:
         raise ValueError(f"{name} must be integers, not {' '.join(words)!r}") from None
 
 
-def _report(advice: Advice, names: Sequence[object], budget: int, ties: int) -> dict[str, Any]:
+def _report(advice: Advice, ties: int) -> dict[str, Any]:
     optima = advice.optima
     return {
-        "classes": names,
+        "classes": advice.classes,
         "priors": [str(p) for p in optima.priors],
         "k": optima.k,
         "held": advice.held,
-        "budget": budget,
+        "budget": sum(advice.plans["optimal"].collect),
         "plans": {
             policy: vars(plan) | {"bound": float(plan.bound)}
             for policy, plan in advice.plans.items()
         },
         "optima_count": optima.count,
-        "optima": [m for _, m in zip(range(ties), optima, strict=False)],
-        "next": [name for i, name in enumerate(names) if i in advice.next_classes],
+        "optima": [m for _, m in zip(range(ties), optima)],
+        "next": advice.next_classes,
     }
-
-
-def _text(report: dict[str, Any]) -> str:
-    holds = any(report["held"])
-    rows = [["policy", "collect", *["m"] * holds, "bound", "budget to match"]]
-    for policy, plan in report["plans"].items():
-        sizes = [display.vector(plan[key]) for key in ["collect", *["m"] * holds]]
-        rows.append([policy, *sizes, f"{plan['bound']:#.7g}", str(plan["budget_to_match"])])
-    heading = display.classes_and_priors(report["classes"], report["priors"])
-    lines = [
-        f"{heading} and k = {display.vector(report['k'])}",
-        f"Budget: {report['budget']} new examples"
-        + f", on top of {display.vector(report['held'])}" * holds,
-        "",
-        display.table(rows),
-        "",
-    ]
-    if (count := report["optima_count"]) == 1:
-        lines.append("The optimum is unique.")
-    else:
-        lines.append(f"{count} values of m tie for the optimum:")
-        lines += [f"  {display.vector(m)}" for m in report["optima"]]
-        if rest := count - len(report["optima"]):
-            lines.append(f"  and {rest} more (see --ties)")
-    if holds:
-        lines.append(f"Collect next from: {display.listed(report['next'])}")
-    return "\n".join(lines)

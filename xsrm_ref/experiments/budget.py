@@ -1,35 +1,42 @@
 """How many examples of each class to collect: Principle 1, beside the simpler policies."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
-from functools import partial
 
-from xsrm_ref import inputs
+from xsrm_ref import display, inputs
 from xsrm_ref.exact import Exact
-from xsrm_ref.inputs import Counts, Number, Priors, Sample
+from xsrm_ref.inputs import Counts, Number, PenaltyLike, Priors, Sample, in_class_order
 from xsrm_ref.oracle.nm import nm_choices
-from xsrm_ref.oracle.trajectory import Allocations, nm_state, optimal_allocations
+from xsrm_ref.oracle.trajectory import Allocations
 from xsrm_ref.paper.loss import Vector
-from xsrm_ref.paper.penalty import PENALTIES, epsilon
-from xsrm_ref.solvers.allocation.shares import fixed_shares, in_shares
+from xsrm_ref.paper.nm import RULES
+from xsrm_ref.paper.penalty import epsilon
+from xsrm_ref.solvers.allocation.curves import curves
+from xsrm_ref.solvers.allocation.matching import steps_to_match
+from xsrm_ref.solvers.allocation.optima import optimal_orbits
+from xsrm_ref.solvers.allocation.states import States
+
+TIES = 10
+"""How many tied optima an `Advice` shows."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """One way to spend a budget. `m` is the examples held plus `collect`, and `bound` is ε(m,k).
+    """One way to spend a budget. `m` is the examples held plus `collect`.
 
-    `budget_to_match` is the least budget at which this policy's bound is at most the optimal one.
+    `bound` is the criterion ε(m,k). `budget_to_match` is the least budget at which this policy's
+    criterion is at most the optimal one. Under a penalty of your own it is None if ten times the
+    examples are not enough.
     """
 
     collect: Vector
     m: Vector
     bound: Exact
-    budget_to_match: int
+    budget_to_match: int | None
 
 
 @dataclass(frozen=True)
-class Advice:
+class Advice(display.Shown):
     """`plans` has the keys "optimal", "nm", "nm-exact", "uniform" and "proportional".
 
     `optima` holds every m that ties with the optimal plan's. `next_classes` holds the labels of the
@@ -42,6 +49,37 @@ class Advice:
     classes: tuple[Hashable, ...]
     held: Vector
 
+    def blocks(self, ties: int, rest: str) -> Iterator[display.Block]:
+        """The report, with so many tied optima. `rest` says where to find the others."""
+        optima, holds = self.optima, any(self.held)
+        heading = display.classes_and_priors(self.classes, optima.priors)
+        yield f"{heading} and k = {display.vector(optima.k)}"
+        on_top = f", on top of {display.vector(self.held)}" if holds else ""
+        yield f"Budget: {sum(self.plans['optimal'].collect)} new examples{on_top}"
+        yield ""
+        yield self._table(["collect", "m"] if holds else ["collect"])
+        yield ""
+        if optima.count == 1:
+            yield "The optimum is unique."
+        else:
+            yield f"{optima.count} values of m tie for the optimum:"
+            yield from (f"  {display.vector(m)}" for _, m in zip(range(ties), optima))
+            if optima.count > ties:
+                yield f"  and {optima.count - ties} more (see {rest})"
+        if holds:
+            yield f"Collect next from: {display.listed(self.next_classes)}"
+
+    def _blocks(self) -> Iterator[display.Block]:
+        return self.blocks(TIES, ".optima")
+
+    def _table(self, vectors: list[str]) -> list[list[str]]:
+        rows = [["policy", *vectors, "criterion", "budget to match"]]
+        for policy, plan in self.plans.items():
+            sizes = [display.vector(getattr(plan, name)) for name in vectors]
+            needed = "not found" if plan.budget_to_match is None else str(plan.budget_to_match)
+            rows.append([policy, *sizes, f"{float(plan.bound):#.7g}", needed])
+        return rows
+
 
 def allocate(
     budget: int,
@@ -51,69 +89,57 @@ def allocate(
     held: Counts | Sample | None = None,
     floor: int = 3,
     const: Number = 1,
+    penalty: PenaltyLike = "paper",
+    rule: str = "paper",
 ) -> Advice:
     """Splits `budget` new examples between classes of complexity k, on top of those `held`.
 
     Every policy first brings each class up to `floor`. That is 3 or more, since below 3 a further
-    example raises ε.
+    example raises the paper's ε. The plan "nm" and `next_classes` follow `rule`.
 
     >>> plans = allocate(1000, (2, 8, 7), (0.8, 0.1, 0.1)).plans
     >>> plans["optimal"].collect, plans["uniform"].budget_to_match
     ((583, 214, 203), 1195)
     """
-    if isinstance(held, Sample):
-        given, sizes = inputs.PerClass(held.classes, priors=priors, k=k), held.m
-    elif held is None:
-        given = inputs.PerClass(priors=priors, k=k)
-        sizes = (0,) * len(given.classes)
-    else:
-        given = inputs.PerClass(priors=priors, k=k, held=held)
-        sizes = given.vector("held", least=0)
-    classes, p, levels = given.classes, given.priors(), given.vector("k")
+    given, held = _per_class(k, priors, held)
+    classes, p, k = inputs.settled(given.classes), given.priors(), given.vector("k")
     budget, floor = inputs.whole(budget, "budget", 0), inputs.whole(floor, "floor", 3)
-    const = inputs.constant(const)
+    const, formula, rule = inputs.constant(const), inputs.penalty(penalty), inputs.rule_name(rule)
 
-    start = tuple([max(m_i, floor) for m_i in sizes])
-    if (spare := budget + sum(sizes) - sum(start)) < 0:
+    start = tuple([max(m_i, floor) for m_i in held])
+    if (to_floor := sum(start) - sum(held)) > budget:
         raise ValueError(
-            f"budget is {budget}, but it takes {budget - spare} to bring each class up to {floor}"
+            f"budget is {budget}, but it takes {to_floor} to bring each class up to {floor}"
         )
-    optima = optimal_allocations(sum(start) + spare, levels, p, floor=start)
+    orbits = optimal_orbits(sum(held) + budget, k, p, formula, start)
+    optima = Allocations(k, p, classes, orbits, formula)
 
-    def plan(m: Vector, shortfall: int) -> Plan:
-        collect = tuple([m_i - own for m_i, own in zip(m, sizes, strict=True)])
-        return Plan(
-            collect, m, epsilon(m, levels, p, PENALTIES["paper"]) * const, budget + shortfall
-        )
+    def plan(m: Vector, needed: int | None) -> Plan:
+        collect = in_class_order([m_i - own for m_i, own in zip(m, held)], classes)
+        return Plan(collect, in_class_order(m, classes), epsilon(m, k, p, formula) * const, needed)
 
-    plans = {"optimal": plan(optima.first, 0)}
-    for name, policy in _policies(start, levels, p).items():
-        plans[name] = plan(policy(spare), _to_match(policy, optima, spare) - spare)
-    urgent = [i for i, m_i in enumerate(sizes) if m_i < floor] or nm_choices(sizes, levels, p)
-    return Advice(plans, optima, tuple([classes[i] for i in urgent]), classes, sizes)
+    plans, terms = {"optimal": plan(optima.first, budget)}, curves(k, p, formula)
+    rules = {"nm": rule, "nm-exact": "exact", "uniform": "uniform", "proportional": "proportional"}
+    for policy, name in rules.items():
+        states = States(start, k, p, RULES[name], formula, 1)
+        steps = steps_to_match(states, terms, optima.first)
+        needed = None if steps is None else to_floor + steps
+        plans[policy] = plan(states.after(budget - to_floor), needed)
 
-
-def _policies(
-    start: Vector, k: Vector, priors: tuple[Fraction, ...]
-) -> dict[str, Callable[[int], Vector]]:
-    """Each maps a number of examples past `start` to m."""
-    return {
-        "nm": partial(nm_state, start, k, priors),
-        "nm-exact": partial(nm_state, start, k, priors, rule="exact"),
-        **{name: partial(in_shares, start, s) for name, s in fixed_shares(priors).items()},
-    }
+    below_floor = [i for i, m_i in enumerate(held) if m_i < floor]
+    urgent = below_floor or nm_choices(held, k, p, rule=rule, penalty=formula)
+    return Advice(plans, optima, tuple([classes[i] for i in urgent]), classes, held)
 
 
-def _to_match(policy: Callable[[int], Vector], optima: Allocations, spare: int) -> int:
-    """The least count at which the policy reaches the optimum's ε. Each example lowers its ε."""
-
-    def matches(count: int) -> bool:
-        return epsilon(policy(count), optima.k, optima.priors, PENALTIES["paper"]) <= optima.value
-
-    low, high = spare - 1, spare
-    while not matches(high):
-        low, high = high, high + 2 * (high - low)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if matches(middle) else (middle, high)
-    return high
+def _per_class(
+    k: Counts, priors: Priors, held: Counts | Sample | None
+) -> tuple[inputs.PerClass, Vector]:
+    """The per-class arguments, and the number of examples held of each class."""
+    if isinstance(held, Sample):
+        given = inputs.PerClass(held.classes, priors=priors, k=k)
+        return given, in_class_order(held.m, given.classes)
+    if held is None:
+        given = inputs.PerClass(priors=priors, k=k)
+        return given, in_class_order([0] * len(given.classes), given.classes)
+    given = inputs.PerClass(priors=priors, k=k, held=held)
+    return given, given.vector("held", least=0)

@@ -1,51 +1,32 @@
-"""Many steps of Procedure NM at once, as a divisor method of apportionment.
+"""Many steps at once, as a divisor method of apportionment.
 
-Each class offers its next step at a priority that falls as it grows, and the t best offers are
-taken. An estimate of the cut-off only saves time: exact comparisons decide the result.
+Each class offers its steps at priorities that never rise, and the t best offers are taken. A guess
+only saves time: exact comparisons decide the result.
 """
 
+from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
+from itertools import count
 from typing import Any, NamedTuple
 
-from xsrm_ref.exact import Exact
-from xsrm_ref.solvers.allocation.cutoff import Priorities, estimate
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.allocation.enclosed import Enclosed
+from xsrm_ref.solvers.allocation.guess import guess
+from xsrm_ref.solvers.allocation.ladders import Ladder
 
-_ERROR = 1e-13  # Over ten times the worst relative error of a priority in doubles.
+_PATIENCE = 8  # Moves for each class. A guess is off by a few, or else by very many.
 
 
-class Offer:
-    """One step of one class. An offer is less than another if it is taken sooner."""
+class Offer(NamedTuple):
+    """The step of class i from the size m. An offer is less than another if it is taken sooner."""
 
-    __slots__ = ("_exact", "_m", "_rough", "_rule", "i", "rank")
+    priority: Enclosed
+    i: int
+    m: int
 
-    def __init__(self, rule: Priorities, i: int, start: int, rank: int) -> None:
-        self._rule, self.i, self.rank = rule, i, rank
-        self._m = start + rank * rule.step
-        self._exact: Exact | None = None
-        self._rough = rule.weights[i] * rule.shape(self._m, rule.step)
-        if start < 4 and rank:
-            # The gain rises at first. A later step cannot be taken before the first one.
-            self._inherit(Offer(rule, i, start, 0))
-
-    def compare(self, other: "Offer") -> int:
-        """1, 0 or -1 as this priority is above, equal to or below the other."""
-        if abs(self._rough - other._rough) > _ERROR * self._rough:
-            return 1 if self._rough > other._rough else -1
-        mine, theirs = self.priority(), other.priority()
-        return 0 if mine == theirs else 1 if mine > theirs else -1
-
-    def priority(self) -> Exact:
-        if self._exact is None:
-            self._exact = self._rule.exact(self.i, self._m)
-        return self._exact
-
-    def __lt__(self, other: "Offer") -> bool:
-        order = self.compare(other)
-        return order > 0 if order else (self.i, self.rank) < (other.i, other.rank)
-
-    def _inherit(self, first: "Offer") -> None:
-        if self.compare(first) > 0:
-            self._m, self._rough, self._exact = first._m, first._rough, first._exact
+    def __lt__(self, other: Any) -> bool:
+        order = self.priority.compare(other.priority)
+        return order > 0 if order else bool(self[1:] < other[1:])
 
 
 class _Latest(NamedTuple):
@@ -57,29 +38,58 @@ class _Latest(NamedTuple):
         return bool(other.offer < self.offer)
 
 
-def apportion(rule: Priorities, starts: dict[int, int], t: int) -> dict[int, int]:
-    """The sizes after t steps, ties going to the lowest class. Every first priority is positive."""
-    taken = estimate(rule, starts, t)
-    coming = [Offer(rule, i, start, taken[i]) for i, start in starts.items()]
-    gone = [_Latest(Offer(rule, i, start, taken[i] - 1)) for i, start in starts.items() if taken[i]]
+class Apportionment(NamedTuple):
+    """The sizes, with the last offer that was taken and the first that was not."""
+
+    m: Vector
+    last: Offer
+    following: Offer
+
+
+def apportion(ladders: Sequence[Ladder], t: int) -> Apportionment:
+    """The result of t ≥ 1 steps, with ties going to the lowest class."""
+    if found := _corrected(ladders, guess(ladders, t), t, 1, _PATIENCE * len(ladders)):
+        return found
+    # Take the steps in blocks, and halve the blocks. Each answer is a close guess at the next.
+    sizes = [ladder.start for ladder in ladders]
+    for shift in reversed(range(t.bit_length())):
+        found = _corrected(ladders, sizes, t >> shift, 1 << shift)
+        assert found
+        sizes = list(found.m)
+    assert found
+    return found
+
+
+def _corrected(
+    ladders: Sequence[Ladder], sizes: list[int], t: int, block: int, patience: int | None = None
+) -> Apportionment | None:
+    """The t best blocks of steps, each at its first step's priority, by moves from `sizes`."""
+    stride = block * ladders[0].step
+
+    def offer(i: int, m: int) -> Offer:
+        return Offer(ladders[i].priority(m), i, m)
+
+    coming = [offer(i, m) for i, m in enumerate(sizes)]
+    gone = [_Latest(offer(i, m - stride)) for i, m in enumerate(sizes) if m > ladders[i].start]
     heapify(coming)
     heapify(gone)
-    missing = t - sum(taken.values())
+    missing = t - sum([m - ladder.start for m, ladder in zip(sizes, ladders)]) // stride
     # The best offer left belongs to the answer if too few are taken, and the worst one taken does
     # not if too many are. So no move is undone, and an outdated offer never tops a heap.
-    while True:
+    for _ in count() if patience is None else range(patience):
         if missing > 0:
-            offer = heappop(coming)
-            i, missing = offer.i, missing - 1
-            taken[i] += 1
-            heappush(gone, _Latest(offer))
-            heappush(coming, Offer(rule, i, starts[i], taken[i]))
-        elif missing < 0 or (gone and coming[0] < gone[0].offer):
-            offer = heappop(gone).offer
-            i, missing = offer.i, missing + 1
-            taken[i] -= 1
-            heappush(coming, offer)
-            if taken[i]:
-                heappush(gone, _Latest(Offer(rule, i, starts[i], taken[i] - 1)))
+            best = heappop(coming)
+            i, missing = best.i, missing - 1
+            sizes[i] += stride
+            heappush(gone, _Latest(best))
+            heappush(coming, offer(i, sizes[i]))
+        elif missing < 0 or coming[0] < gone[0].offer:
+            worst = heappop(gone).offer
+            i, missing = worst.i, missing + 1
+            sizes[i] -= stride
+            heappush(coming, worst)
+            if sizes[i] > ladders[i].start:
+                heappush(gone, _Latest(offer(i, sizes[i] - stride)))
         else:
-            return {i: start + taken[i] * rule.step for i, start in starts.items()}
+            return Apportionment(tuple(sizes), gone[0].offer, coming[0])
+    return None

@@ -2,42 +2,35 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from heapq import heapify, heapreplace
 
 from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.allocation.bisection import first
 
 
-def fixed_shares(priors: Sequence[Fraction]) -> dict[str, Sequence[Fraction]]:
-    """The shares that each policy aims at."""
-    return {"uniform": [Fraction(1, len(priors))] * len(priors), "proportional": priors}
-
-
-def in_shares(start: Vector, shares: Sequence[Fraction], count: int) -> Vector:
-    """m after `count` more examples, each given to the first class of least (mᵢ + ½) / shareᵢ.
+def in_shares(start: Vector, shares: Sequence[Fraction], count: int, step: int = 1) -> Vector:
+    """m after `count` more steps, each by the first class of least (mᵢ + ½) / shareᵢ.
 
     This is Sainte-Laguë's rounding. No class ever loses an example as `count` grows.
 
     >>> in_shares((3, 3), (Fraction(9, 10), Fraction(1, 10)), 94)
     (90, 10)
     """
-    total = sum(start) + count
+    ratios = [share.as_integer_ratio() for share in shares]
 
-    def below(level: int) -> list[int]:
-        """m once every example with (mᵢ + ½) / shareᵢ < level has been given."""
+    def steps(level: int) -> list[int]:
+        """How many steps of each class have (mᵢ + ½) / shareᵢ < level."""
         return [
-            max(m_i, (2 * level * s.numerator + s.denominator - 1) // (2 * s.denominator))
-            for m_i, s in zip(start, shares, strict=True)
+            max(0, -(((2 * m_i + 1) * bottom - 2 * level * top) // (2 * step * bottom)))
+            for m_i, (top, bottom) in zip(start, ratios, strict=True)
         ]
 
-    low, high = 0, total + len(start)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if sum(below(middle)) <= total else (low, middle)
-    m = below(low)
-    queue = [((2 * m[i] + 1) / share, i) for i, share in enumerate(shares)]
-    heapify(queue)
-    for _ in range(total - sum(m)):  # At most one for each class.
-        i = queue[0][1]
-        m[i] += 1
-        heapreplace(queue, ((2 * m[i] + 1) / shares[i], i))
+    # The shares sum to 1, so at this level `count` steps or more are taken.
+    highest = sum(start) + count * step + len(start)
+    level = highest - first(lambda lower: sum(steps(highest - lower)) <= count, 0)
+    taken = steps(level)
+    m = [m_i + own * step for m_i, own in zip(start, taken)]
+    # The rest lie below the next level, where no class has two.
+    waiting = [i for i, more in enumerate(steps(level + 1)) if more > taken[i]]
+    for i in sorted(waiting, key=lambda i: (2 * m[i] + 1) / shares[i])[: count - sum(taken)]:
+        m[i] += step
     return tuple(m)
