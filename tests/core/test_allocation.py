@@ -5,6 +5,7 @@ from fractions import Fraction as F
 from itertools import islice, product
 from random import Random
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -268,3 +269,24 @@ def test_every_start_at_which_a_score_is_not_positive(rule):
 def test_a_class_whose_score_is_zero_waits_for_ever():
     assert xr.nm_state((1, 2), (1, 1), HALVES, 10**12) == (1, 2 + 10**12)
     assert xr.nm_state((2, 3), (1, 1), HALVES, 10**12, rule="exact") == (2, 3 + 10**12)
+
+
+def test_every_per_class_argument_is_read_by_label():
+    k, priors, m = {"b": 9, "a": 1}, {"b": 0.75, "a": 0.25}, {"b": 4, "a": 20}
+    plain = (1, 9), (0.25, 0.75)
+    found = xr.optimal_allocations(30, k, priors, floor=m)
+    assert (list(found), found.classes) == ([(20, 10)], ("a", "b"))
+    assert {"b": 10, "a": 20} in found and {"a": 10, "b": 20} not in found
+    assert found.distance(m) == 6
+    assert xr.nm_state(m, k, priors, 5) == xr.nm_state((20, 4), *plain, 5) == (20, 9)
+    assert next(xr.nm_trajectory(found.first, k, priors)) == (20, 10)
+    assert xr.balanced_allocation(30, k, priors, start=m) == pytest.approx((20, 10))
+    for function in (xr.gradient, xr.approximate_gradient, xr.lyapunov):
+        assert function(m, k, priors) == function((20, 4), *plain)
+    with pytest.raises(ValueError, match="give floor by label too"):
+        xr.optimal_allocations(30, k, priors, floor=(4, 20))
+
+
+def test_priors_from_a_tally_of_booleans():
+    priors = pd.Series([True] * 8 + [False] * 2).value_counts(normalize=True)
+    assert xr.optimal_allocations(100, (1, 1), priors).first == (25, 75)

@@ -14,7 +14,6 @@ from scipy.stats import chisquare, kstest
 
 import xsrm_ref as xr
 from tests.core.test_structures import cells
-from xsrm_ref.experiments.densities import UniformBoxes
 
 Uniform = xr.PiecewiseUniform
 HALVES = (0.5, 0.5)
@@ -161,7 +160,9 @@ def test_the_bayes_loss_of_boxes_is_the_sum_over_unit_cells(dimensions):
         densities = random_boxes(random, dimensions, 3)
         cells = [unit_cells(*own) for own in densities]
         right = sum(max(p * own[x] for p, own in zip(priors, cells)) for x in set().union(*cells))
-        assert xr.Problem([UniformBoxes(*own) for own in densities], priors).bayes_loss == 1 - right
+        assert (
+            xr.Problem([xr.UniformBoxes(*own) for own in densities], priors).bayes_loss == 1 - right
+        )
 
 
 def test_pieces_that_overlap_agree_with_their_unit_cells():
@@ -185,7 +186,7 @@ def test_the_probability_of_an_interval():
 
 def test_draws_from_boxes_follow_the_density():
     boxes, masses = [[(0, 2), (0, 1)], [(1, 2), (0, 3)]], (F(1, 4), F(3, 4))
-    (points,) = xr.Problem([UniformBoxes(boxes, masses)], [1]).sample([4000])
+    (points,) = xr.Problem([xr.UniformBoxes(boxes, masses)], [1]).sample([4000])
     counts, cells = (
         Counter((x // 1 + 0.5, y // 1 + 0.5) for x, y in points),
         unit_cells(boxes, masses),
@@ -222,7 +223,9 @@ LETTERS = pd.Series(list("abbb"))
         [LETTERS.value_counts(normalize=True)],
         [LETTERS.value_counts()],
         [LETTERS.astype(pd.CategoricalDtype(list("abc"))).value_counts(normalize=True)],
+        [LETTERS.value_counts().reset_index()],
         [Counter("abbb")],
+        [["a", "b"], Counter("bbba")],
         [pd.Series({"b": 0.75, "a": 0.25})],
         [LETTERS],
         [["a", "b"], LETTERS.value_counts(normalize=True)],
@@ -257,3 +260,57 @@ def test_counts_and_densities_are_read_by_label():
     assert {"b": 2, "a": 3} in STRIPED.f_star(xr.Thresholds())
     densities = pd.Series({"b": STRIPED.densities[1], "a": STRIPED.densities[0]})
     assert xr.Problem(densities, {"b": 0.25, "a": 0.75}) == STRIPED
+
+
+def test_a_classifier_may_answer_with_labels_that_count_from_one():
+    problem = xr.Problem({y: xr.Discrete([y]) for y in (1, 2, 3)}, ["1/3"] * 3)
+    assert problem.true_loss(lambda x: x) == problem.true_loss(lambda x: x - 1) == 0
+
+
+def test_each_row_of_a_table_is_a_point():
+    assert xr.Discrete(pd.DataFrame({"x": [1, 2], "y": [3, 4]})).points == ((1, 3), (2, 4))
+
+
+def test_many_float_masses_keep_the_bayes_loss_short():
+    random = Random(0)
+    weights = [[random.random() for _ in range(300)] for _ in range(2)]
+    masses = [[w / sum(own) for w in own] for own in weights]
+    problem = xr.Problem([xr.Discrete(range(300), own) for own in masses], HALVES)
+    expected = sum(map(min, *masses)) / 2
+    assert problem.bayes_loss == pytest.approx(expected, rel=1e-14)
+    assert len(str(problem.bayes_loss)) < 200
+    with pytest.raises(ValueError, match=f"the Bayes loss is {expected:.6g}$"):
+        problem.k_star(xr.Thresholds())
+
+
+def test_boxes_agree_with_their_unit_cells_on_a_tree():
+    random, structure = Random(0), xr.Prunings.dyadic([(0, 4), (0, 4)], depth=4)
+    realisable = 0
+    for _ in range(150):
+        densities = [([boxes[0]], [1]) for boxes, _ in random_boxes(random, 2, 2)]
+        densities = random_boxes(random, 2, 2) if random.random() < 0.3 else densities
+        problem = xr.Problem([xr.UniformBoxes(*own) for own in densities], HALVES)
+        expected = xr.Problem([xr.Discrete(dict(unit_cells(*own))) for own in densities], HALVES)
+        classifier = xr.select(structure, problem.sample((6, 6)), HALVES, const=0.1).classifier
+        assert problem.class_losses(classifier) == expected.class_losses(classifier)
+        assert problem.f_star(structure).minimal == expected.f_star(structure).minimal
+        realisable += problem.satisfies_assumption_1(structure)
+    assert 20 < realisable < 130
+
+
+def test_a_problem_in_the_plane_worked_by_hand():
+    left, upper, lower = [(0, 0.5), (0, 1)], [(0.5, 1), (0.5, 1)], [(0.5, 1), (0, 0.5)]
+    problem = xr.Problem([xr.UniformBoxes([left, upper]), xr.UniformBoxes([lower])], (0.75, 0.25))
+    square = [(0, 1), (0, 1)]
+    assert problem.k_star(xr.Prunings.dyadic(square, depth=50)) == (4, 2)
+    assert not problem.satisfies_assumption_1(xr.Prunings.dyadic(square, depth=1))
+    assert not problem.satisfies_assumption_1(xr.Prunings.dyadic([(0, 3), (0, 3)], depth=50))
+    # Class 0 loses half of its upper square, and class 1 the half of its own that is left of 3/4.
+    assert problem.class_losses(xr.TreeClassifier((0, 0.75, 0, 1))) == (F(1, 6), F(1, 2))
+    with pytest.raises(ValueError, match="the densities"):
+        problem.k_star(xr.Prunings((2, 0.5, None, None)))
+
+
+def test_a_tree_serves_densities_on_the_line():
+    assert STRIPED.k_star(xr.Prunings.dyadic([(0, 8)], depth=3)) == (6, 2)
+    assert STRIPED.true_loss(xr.TreeClassifier((0, 4, 0, 1))) == F(1, 2)

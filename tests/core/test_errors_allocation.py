@@ -21,13 +21,11 @@ from tests.core.refusals import (
     message,
 )
 from tests.core.test_structures import cells
-from xsrm_ref.experiments.densities import UniformBoxes
 from xsrm_ref.oracle import nm
 
-SQUARE = UniformBoxes([[(0, 1), (0, 1)]])
+SQUARE = xr.UniformBoxes([[(0, 1), (0, 1)]])
 PLANE = xr.Problem([SQUARE] * 2, H)
-WAYS = ": pass a dict from points to masses, or the points alone as a list"
-EITHER = "points is a Series whose values could be points or masses" + WAYS
+EITHER = "points is a Series whose values could be points or masses: pass a dict from points to masses, or the points alone as a list"
 NO_WITNESSES = " lacks the method witnesses(supports), which F* and k* need unless the densities are Discrete: from each class's boxes, it gives points of each class on which G_k can be right exactly when it can have true loss 0"
 
 # fmt: off
@@ -37,7 +35,6 @@ WRONG_TYPES = [
     (lambda: xr.Problem(1, H), "densities must be a sequence, not 1"),
     (lambda: LINE.true_loss(1), "classifier must be a LineClassifier or have the method regions(box), as a pruning has, for its true loss to be exact: it is 1"),
     (lambda: PLANE.true_loss(CUT), "classifier must have the method regions(box), as a pruning has, for its true loss to be exact: it is LineClassifie...labels=(0, 2))"),
-    (lambda: xr.Discrete(pd.Series(list("aab")).value_counts().reset_index()), "points is a table that ends in a column of counts" + WAYS),
     (lambda: LINE.f_star(cells(2)), "FiniteStructure(2 points, levels (1, 2))" + NO_WITNESSES),
     (lambda: xr.Discrete({0: 1}, [1]), "give the masses either in the mapping or as masses, not both"),
     (lambda: xr.Discrete(1), "points must be a sequence, not 1"),
@@ -59,10 +56,10 @@ WRONG_VALUES = [
     (lambda: U([(1, 2, 3)]), "pieces[0] must be a pair (low, high) with low < high, not (1, 2, 3)"),
     (lambda: U([(0, math.inf)]), "pieces[0] is missing or not finite: inf"),
     (lambda: U([(0, "x")]), "pieces[0] must be a finite number, not 'x'"),
-    (lambda: UniformBoxes([(0, 1), (0, 1)]), "boxes[0] must list (low, high) for each coordinate, not (0, 1)"),
-    (lambda: UniformBoxes([[(0, 1), (2, 2)]]), "boxes[0][1] must be a pair (low, high) with low < high, not (2, 2)"),
-    (lambda: UniformBoxes([[(0, 1)], [(0, 1), (0, 1)]]), "boxes[1] has 2 sides, but boxes[0] has 1"),
-    (lambda: xr.Problem([SQUARE, UniformBoxes([[(0, 1)]])], H), "densities must all have one dimension, not [1, 2]"),
+    (lambda: xr.UniformBoxes([(0, 1), (0, 1)]), "boxes[0] must list (low, high) for each coordinate, not (0, 1)"),
+    (lambda: xr.UniformBoxes([[(0, 1), (2, 2)]]), "boxes[0][1] must be a pair (low, high) with low < high, not (2, 2)"),
+    (lambda: xr.UniformBoxes([[(0, 1)], [(0, 1), (0, 1)]]), "boxes[1] has 2 sides, but boxes[0] has 1"),
+    (lambda: xr.Problem([SQUARE, xr.UniformBoxes([[(0, 1)]])], H), "densities must all have one dimension, not [1, 2]"),
     (lambda: PLANE.k_star(T), "Thresholds(grid=None) is on the line, but the densities are in R^2: use Prunings"),
     (lambda: xr.Discrete(pd.Series([0.25, 0.75])), EITHER),
     (lambda: xr.Discrete(pd.Series({"a": 3, "b": 1})), EITHER),
@@ -85,8 +82,8 @@ WRONG_VALUES = [
     (lambda: xr.balanced_allocation(5, ONES, H, start=(1, 3)), "start[0] must be at least 2, not 1"),
     (lambda: xr.balanced_allocation(5, ONES, H, start=[3]), "start has 1 entries, but there are 2 classes"),
     (lambda: xr.balanced_allocation(9, (1, 10**4), H), "total is 9, too small for the scores to be equal as they fall"),
+    (lambda: xr.lyapunov((2,), ONES, H), "m has 1 entries, but there are 2 classes"),
     (lambda: xr.lyapunov((1, 2), ONES, H), NO_SLOPE),
-    (lambda: xr.lyapunov((2,), ONES, H), NO_SLOPE),
 ]
 
 TOO_LARGE = [

@@ -1,6 +1,7 @@
 """`allocate`, against enumeration and against policies that take one example at a time."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import count, islice, product
 
@@ -32,24 +33,27 @@ def cases(draw):
     return each([1, 1, 4, 9]), priors, each([0, 0, 3, 4, 5, 20]), draw(st.integers(0, 14))
 
 
-@given(cases())
-@example(((1, 1, 1), (Fraction(1, 3),) * 3, (0, 4, 4), 2))
-def test_plans_match_their_definitions(case):
+@given(cases(), st.sampled_from(["paper", "talagrand", "realisable", lambda m, k: Fraction(k, m)]))
+@example(((1, 1, 1), (Fraction(1, 3),) * 3, (0, 4, 4), 2), "paper")
+def test_plans_match_their_definitions(case, penalty):
     k, p, held, spare = case
     start = tuple(max(3, m_i) for m_i in held)
     budget = sum(start) - sum(held) + spare
-    advice = xr.allocate(budget, k, p, held=held, const=2)
+    advice = xr.allocate(budget, k, p, held=held, const=2, penalty=penalty)
 
     extras = [e for e in product(range(spare + 1), repeat=len(k)) if sum(e) == spare]
-    values = {m: xr.epsilon(m, k, p) for m in (tuple(map(int.__add__, start, e)) for e in extras)}
+    values = {
+        m: xr.epsilon(m, k, p, penalty=penalty)
+        for m in (tuple(map(int.__add__, start, e)) for e in extras)
+    }
     least = min(values.values())
     optima = [m for m, value in values.items() if value == least]
     assert list(advice.optima) == optima
 
     walks = {
         "optimal": (optima[0] for _ in count()),
-        "nm": xr.nm_trajectory(start, k, p),
-        "nm-exact": xr.nm_trajectory(start, k, p, rule="exact"),
+        "nm": xr.nm_trajectory(start, k, p, penalty=penalty),
+        "nm-exact": xr.nm_trajectory(start, k, p, rule="exact", penalty=penalty),
         "uniform": one_at_a_time(start, [1] * len(k)),
         "proportional": one_at_a_time(start, p),
     }
@@ -59,7 +63,7 @@ def test_plans_match_their_definitions(case):
         assert (plan.m, plan.bound) == (m, 2 * values[m])
         assert plan.collect == tuple(map(int.__sub__, m, held))
         needed = budget
-        while xr.epsilon(m, k, p) > least:
+        while xr.epsilon(m, k, p, penalty=penalty) > least:
             m, needed = next(walk), needed + 1
         assert plan.budget_to_match == needed
 
@@ -152,3 +156,42 @@ def test_the_command_with_examples_held(command):
 )
 def test_the_command_refuses(command, words, cause):
     assert cause in command(f"allocate --budget 10 --priors 0.5 0.5 {words}").refusal
+
+
+def test_a_class_that_a_counter_leaves_out_holds_nothing():
+    k, priors = {"c": 1, "a": 2, "b": 3}, {"c": 0.5, "b": 0.25, "a": 0.25}
+    advice = xr.allocate(20, k, priors, held=Counter("aabbb"))
+    assert advice.plans == xr.allocate(20, (2, 3, 1), (0.25, 0.25, 0.5), held=(2, 3, 0)).plans
+    assert (advice.held, advice.next_classes) == ((2, 3, 0), ("a", "c"))
+    # What comes back can be handed in again, although the labels were written unsorted.
+    assert xr.allocate(0, k, priors, held=advice.plans["optimal"].m).optima.first in advice.optima
+
+
+def test_a_penalty_that_rises_with_m_may_be_matched_sooner_or_never():
+    # Σ pᵢ(kᵢ + mᵢ) is least with no new example at all, and grows most slowly in the rarer class.
+    plans = xr.allocate(8, (1, 1), (0.75, 0.25), held=(3, 3), penalty=lambda m, k: k + m).plans
+    assert (plans["optimal"].m, plans["uniform"].budget_to_match) == ((3, 11), 0)
+    # No single example gains at first, so the exact rule stays with class 0 for ever.
+    advice = xr.allocate(10, (1, 1), (0.25, 0.75), penalty=lambda m, k: k + (m < 7))
+    assert (advice.optima.first, advice.plans["nm-exact"].budget_to_match) == ((3, 7), None)
+    assert str(advice).splitlines()[6].endswith("not found")
+
+
+def test_the_rule_chooses_the_plan_nm_and_the_next_class(command):
+    words = "allocate --priors .5 .5 --k 1 9 --budget 100 --held 10 20 --penalty talagrand --json"
+    for rule, following in [("paper", [0]), ("realisable", [1])]:
+        report = command(f"{words} --rule {rule}").json
+        walk = xr.nm_trajectory((10, 20), (1, 9), (0.5, 0.5), rule=rule, penalty="talagrand")
+        m, plan = next(islice(walk, 100, None)), report["plans"]["nm"]
+        criterion = sum(math.sqrt((k + math.log(n)) / n) for k, n in zip((1, 9), m)) / 2
+        assert (tuple(plan["m"]), report["next"]) == (m, following)
+        assert plan["bound"] == pytest.approx(criterion, rel=1e-15)
+
+
+def test_advice_shows_as_the_command_does(command):
+    advice = xr.allocate(11, {"<b>": 1, "c": 1}, {"<b>": 0.5, "c": 0.5}, held=(4, 4))
+    out = command("allocate --priors .5 .5 --k 1 1 --budget 11 --held 4 4 --classes <b> c").out
+    assert out == f"{advice}\n" and "criterion" in out and "bound" not in out
+    page = advice._repr_html_()
+    assert "&lt;b&gt;" in page and "<b>" not in page and page.count("<tr>") == 6
+    assert str(xr.allocate(45, [1] * 10, [0.1] * 10)).endswith("more (see .optima)")

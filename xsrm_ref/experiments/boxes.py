@@ -9,12 +9,7 @@ from statistics import median_low
 from typing import Any
 
 from xsrm_ref import limits
-
-Side = tuple[Fraction, Fraction]
-"""The interval [low, high)."""
-
-Box = tuple[Side, ...]
-"""One side for each coordinate."""
+from xsrm_ref.inputs.boxes import Box, Side
 
 _Part = tuple[tuple[tuple[Any, Any], ...], Any]
 """A box, with whatever it carries."""

@@ -9,13 +9,13 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
 from random import Random
-from reprlib import repr as brief
 from typing import Any
 
 from xsrm_ref import inputs
-from xsrm_ref.experiments.boxes import Box, Runs, Side, volume
-from xsrm_ref.experiments.masses import masses_of, tally
-from xsrm_ref.inputs import Labels, Number, column, hashable, real
+from xsrm_ref.experiments.boxes import Runs, volume
+from xsrm_ref.experiments.masses import masses_of, points_with_masses
+from xsrm_ref.inputs import Labels, Number, brief, column, hashable
+from xsrm_ref.inputs.boxes import Box, Side, checked_box, checked_side
 from xsrm_ref.paper.loss import Classifier
 from xsrm_ref.structures import LineClassifier
 
@@ -105,7 +105,8 @@ class PiecewiseUniform(Uniform):
 
     def __init__(self, pieces: Iterable[Iterable[Number]], masses: Masses | None = None) -> None:
         sides = tuple(
-            _side(piece, f"pieces[{j}]") for j, piece in enumerate(inputs.items(pieces, "pieces"))
+            checked_side(piece, f"pieces[{j}]")
+            for j, piece in enumerate(inputs.items(pieces, "pieces"))
         )
         boxes = tuple([(side,) for side in sides])
         masses = masses_of(sides, pieces, _by_volume(boxes) if masses is None else masses, "pieces")
@@ -142,7 +143,9 @@ class UniformBoxes(Uniform):
     def __init__(
         self, boxes: Iterable[Iterable[Iterable[Number]]], masses: Masses | None = None
     ) -> None:
-        read = tuple(_box(box, f"boxes[{j}]") for j, box in enumerate(inputs.items(boxes, "boxes")))
+        read = tuple(
+            checked_box(box, f"boxes[{j}]") for j, box in enumerate(inputs.items(boxes, "boxes"))
+        )
         for j, box in enumerate(read):
             if len(box) != len(read[0]):
                 raise ValueError(
@@ -174,17 +177,12 @@ class Discrete(_Mixture):
         self, points: Mapping[Any, Number] | Iterable[Any], masses: Masses | None = None
     ) -> None:
         if masses is None:
-            points, masses = tally(points) or (points, None)
+            points, masses = points_with_masses(points) or (points, None)
         elif isinstance(points, Mapping):
             raise TypeError("give the masses either in the mapping or as masses, not both")
         support = tuple(map(hashable, column(points, "points")))
         masses = [Fraction(1, len(support)) for _ in support] if masses is None else masses
         vars(self).update(points=support, masses=masses_of(support, points, masses, "points"))
-
-    def accuracy(self, classifier: Classifier, i: int, classes: Labels) -> Fraction:
-        """The probability that the classifier answers i."""
-        c = inputs.checked_classifier(classifier, classes)
-        return sum([mass for x, mass in zip(self.points, self.masses) if c(x) == i], Fraction())
 
     def draw(self, random: Random) -> Any:
         """One point."""
@@ -192,21 +190,6 @@ class Discrete(_Mixture):
 
 
 Density = PiecewiseUniform | UniformBoxes | Discrete
-
-
-def _side(side: Any, name: str) -> Side:
-    ends = [x if isinstance(x, str) else real(x, name) for x in inputs.items(side, name)]
-    exact = [Fraction(x) if isinstance(x, float) else inputs.rational(x, name) for x in ends]
-    if len(exact) != 2 or exact[0] >= exact[1]:
-        raise ValueError(f"{name} must be a pair (low, high) with low < high, not {brief(side)}")
-    return exact[0], exact[1]
-
-
-def _box(box: Any, name: str) -> Box:
-    sides = inputs.items(box, name)
-    if not sides or not all(isinstance(side, Iterable) for side in sides):
-        raise ValueError(f"{name} must list (low, high) for each coordinate, not {brief(box)}")
-    return tuple([_side(side, f"{name}[{feature}]") for feature, side in enumerate(sides)])
 
 
 def _by_volume(boxes: Sequence[Box]) -> list[Fraction]:

@@ -22,6 +22,7 @@ from xsrm_ref.paper import bayes
 from xsrm_ref.paper.loss import Classifier, Vector, loss
 from xsrm_ref.structures import LineStructure, Structure
 from xsrm_ref.structures.base import check_structure, checked_sample
+from xsrm_ref.structures.prunings import Prunings
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,17 @@ class Problem:
 
     def class_losses(self, classifier: Classifier) -> tuple[Fraction, ...]:
         """The class-conditional losses Lᵢ(c) of §1."""
-        densities = enumerate(self.densities)
-        return tuple([1 - f.accuracy(classifier, i, self.classes) for i, f in densities])
+        # Only its answers on all the points together show whether it gives labels or indices.
+        points = [x for f in self.densities if isinstance(f, Discrete) for x in f.points]
+        answers = iter(inputs.predictions(classifier, points, self.classes) if points else ())
+        losses = []
+        for i, f in enumerate(self.densities):
+            if isinstance(f, Discrete):
+                wrong = [mass for mass, answer in zip(f.masses, answers) if answer != i]
+                losses.append(sum(wrong, Fraction()))
+            else:
+                losses.append(1 - f.accuracy(classifier, i, self.classes))
+        return inputs.in_class_order(losses, self.classes)
 
     def true_loss(self, classifier: Classifier) -> Fraction:
         """L(c) = Σ pᵢ Lᵢ(c) of §1."""
@@ -113,7 +123,8 @@ class Problem:
         """F* (§4). It is empty where Assumption 1 fails."""
         witnesses = self._witnesses(check_structure(structure, len(self.classes)))
         minimal = structure.perfect(checked_sample(structure, witnesses)) if witnesses else ()
-        return BayesComplexities(structure, tuple(minimal), self.classes)
+        labelled = [inputs.in_class_order(k, self.classes) for k in minimal]
+        return BayesComplexities(structure, tuple(labelled), self.classes)
 
     def satisfies_assumption_1(self, structure: Structure) -> bool:
         """Assumption 1 (§4): L* = 0, and some classifier in the structure attains it."""
@@ -145,10 +156,9 @@ class Problem:
                     f"R^{first.dimensions}: use Prunings"
                 )
             return boxes.witnesses_on_the_line(supports, structure.grid or ())
-        tree = getattr(structure, "tree", None)
-        if tree is not None and hasattr(tree, "branch"):
+        if isinstance(structure, Prunings):
             structure.check_points((tuple([low for low, _ in first.boxes[0]]),), "the densities")
-            return boxes.witnesses_in_a_tree(supports, tree)
+            return boxes.witnesses_in_a_tree(supports, structure.tree)
         raise TypeError(
             f"{structure!r} lacks the method witnesses(supports), which F* and k* need unless the "
             "densities are Discrete: from each class's boxes, it gives points of each class on "
