@@ -75,11 +75,7 @@ class Problem:
 
         With `used`, it starts after that many points of each class.
         """
-        draws = Draws(self.classes, self.densities, inputs.whole(seed, "seed", least=0))
-        if used is not None:
-            for i, count in enumerate(inputs.vector(used, "used", self.classes, least=0)):
-                draws(i, count)
-        return draws
+        return Draws(self.classes, self.densities, inputs.whole(seed, "seed", least=0), used)
 
     def sample(self, m: Counts, seed: int = 0) -> Sample:
         """The first mᵢ points of each class from `source(seed)`."""
