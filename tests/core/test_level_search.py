@@ -11,4 +11,4 @@ def test_an_old_loss_bounds_a_new_one_only_after_shrinking():
     search = LevelSearch([[1, 2]], [F(1)], F(1, 10), PENALTIES["paper"])
     for m in (2, 200):
         found = search.candidates((m,), lambda k, m=m: (F(2 - k[0], m), None))
-        assert found[1,] == (F(1, m), None)
+    assert found == {(1,): (F(1, 200), None)}

@@ -5,13 +5,14 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from xsrm_ref import inputs, limits
+from xsrm_ref import limits
 from xsrm_ref.inputs import Sample
 from xsrm_ref.paper import srm
-from xsrm_ref.paper.loss import Classifier, Vector, Zeta, empirical_loss
+from xsrm_ref.paper.loss import Vector, Zeta
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers.levels.search import LevelSearch
 from xsrm_ref.structures.listing import Listing, checked_levels
+from xsrm_ref.structures.scoring import Scored, Scorer
 
 if TYPE_CHECKING:
     from xsrm_ref.structures.base import Fitted, Search, Structure
@@ -20,9 +21,10 @@ if TYPE_CHECKING:
 def fit(
     structure: "Structure", sample: Sample, priors: tuple[Fraction, ...], k: Vector
 ) -> "Fitted | None":
-    """`erm` with its loss. The sample knows the classes by index, as the priors do."""
-    classifier = structure.erm(sample, priors, k)
-    return None if classifier is None else _scored(classifier, "erm", sample, priors)
+    """`erm` with its loss. The sample that it gets knows the classes by index, as the priors do."""
+    scorer = Scorer(priors, "structure.erm")
+    found = scorer.score(structure.erm(scorer.move_to(sample.points), priors, k))
+    return found and (found[0], found[1].classifier)
 
 
 def search(
@@ -30,11 +32,15 @@ def search(
 ) -> "Search":
     """A search over all k. It stops where the penalty alone exceeds the best value so far."""
     levels = [checked_levels(structure, i) for i in range(len(priors))]
-    solver: LevelSearch[Classifier] = LevelSearch(levels, priors, const, penalty)
+    solver = LevelSearch[Scored](levels, priors, const, penalty)
+    scorer = Scorer(priors, "structure.erm")
 
     def candidates(points: Zeta) -> "Mapping[Vector, Fitted]":
-        sample = Sample(points)
-        return solver.candidates(sample.m, lambda k: fit(structure, sample, priors, k))
+        sample = scorer.move_to(points)
+        found = solver.candidates(
+            sample.m, lambda k: scorer.score(structure.erm(sample, priors, k))
+        )
+        return scorer.confirmed(found)
 
     return candidates
 
@@ -43,17 +49,14 @@ def search_two_category(
     structure: "Structure", sample: Sample, const: Fraction, penalty: Penalty
 ) -> "Mapping[int, Fitted]":
     """The same search for equation (1), where all the examples count as one class."""
-    sample = Sample(sample.points)
+    scorer = Scorer(srm.shares(sample.m), "structure.erm_component")
+    sample = scorer.move_to(sample.points)
     erm_component = getattr(structure, "erm_component", None)
     if erm_component is None:
         erm_component = Listing(structure, sample, instead="erm_component(sample, k)").erm_component
-
-    def fit_component(k: Vector) -> "Fitted":
-        return _scored(erm_component(sample, *k), "erm_component", sample, srm.shares(sample.m))
-
-    levels = [checked_levels(structure, 1)]
-    solver: LevelSearch[Classifier] = LevelSearch(levels, [Fraction(1)], const, penalty)
-    return {k: found for (k,), found in solver.candidates((sum(sample.m),), fit_component).items()}
+    solver = LevelSearch[Scored]([checked_levels(structure, 1)], [Fraction(1)], const, penalty)
+    found = solver.candidates((sum(sample.m),), lambda k: scorer.score(erm_component(sample, *k)))
+    return {k: fitted for (k,), fitted in scorer.confirmed(found).items()}
 
 
 def perfect(structure: "Structure", sample: Sample) -> tuple[Vector, ...]:
@@ -76,12 +79,3 @@ def _finitely_many(structure: "Structure", i: int) -> list[int]:
             f"the levels of {structure!r} do not end, so F* and k* need its method perfect(sample)"
         )
     return levels
-
-
-def _scored(
-    classifier: Classifier, method: str, sample: Sample, priors: tuple[Fraction, ...]
-) -> "Fitted":
-    if not callable(classifier):
-        raise TypeError(f"structure.{method} must return a callable or None, not {classifier!r}")
-    checked = inputs.checked_classifier(classifier, sample.classes)
-    return empirical_loss(checked, sample.points, priors), classifier

@@ -1,1 +1,1 @@
-"""Step (3) for a structure that is known only by its ERM."""
+"""Step (3) for a structure that is known only by its fits."""

@@ -1,25 +1,31 @@
-"""F̂ for a structure known only by its levels and its ERM."""
+"""F̂ for a structure known only by its levels and its ERM. docs/solvers.md has the argument."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import islice
 from typing import Generic, TypeVar
 
-from xsrm_ref import limits
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.solvers.levels.contenders import Contenders
+from xsrm_ref.solvers.levels.history import History
 from xsrm_ref.solvers.scale import Scale
 
 C = TypeVar("C")
 
+Entry = tuple[int, Vector]
+"""A lower bound, and the vector k to which it applies, as the rank of each class's level."""
+
+_KEY_BITS = 64  # A coarser key would be as sound, but would bring back more vectors.
+
 
 class LevelSearch(Generic[C]):
-    """Tries each k in the order of a lower bound on its penalised loss, and stops by proof.
+    """Calls ERM at each k in the order of a lower bound on its criterion, until none has a chance.
 
-    The bound is the penalty plus what an earlier, smaller sample showed about the loss: errors
-    never go away, so a least loss shrinks by at most the least ratio old mᵢ / new mᵢ. ERM is
-    called only where that bound is no more than the least penalised loss, and once for each sample.
+    The bound is the penalty, plus what an earlier sample showed of the loss. A vector that has
+    never been tried stands for those above it too, whose penalties are greater.
     """
 
     def __init__(
@@ -32,47 +38,73 @@ class LevelSearch(Generic[C]):
         self._priors, self._const, self._penalty = priors, const, penalty
         self._unread = [iter(own) for own in levels]
         self._levels: list[list[int]] = [[] for _ in levels]
-        self._earlier: dict[Vector, tuple[Fraction, Vector] | None] = {}  # None: G_k is empty.
+        self._history = History()
+        self._shelf: list[Entry] = []  # A heap of what earlier samples left, with keys for bounds.
+        if all(self._has(i, 0) for i in range(len(levels))):
+            self._shelf.append((0, (0,) * len(levels)))
 
     def candidates(
         self, m: Vector, erm: Callable[[Vector], tuple[Fraction, C] | None]
     ) -> dict[Vector, tuple[Fraction, C]]:
         """Some k, all of F̂ among them, each with its least loss and a classifier that has it."""
         scale = Scale(m, self._priors, self._const, self._penalty)
-        budget = limits.Budget(
-            "ERM_CALLS", "the search over k needs more vectors", "raise const, or use fewer levels"
-        )
-        queue: list[tuple[int, bool, Vector, Vector]] = []  # (bound, with the loss?, k, ranks)
+        key, contenders = self._key(m, scale), Contenders[C](scale)
+        self._history.move_to(m, scale)
+        queue: list[Entry] = []  # A heap.
+        tried: list[Entry] = []
 
         def enqueue(ranks: Vector) -> None:
-            k = tuple([self._level(i, rank) for i, rank in enumerate(ranks)])
-            if all(k):
-                budget.spend(1)
-                heappush(queue, (scale.under(k), False, k, ranks))
+            bound = contenders.penalty(self._k(ranks)) + self._history.floor(ranks)
+            heappush(queue, (bound, ranks))
 
-        found: dict[Vector, tuple[Fraction, C]] = {}
-        least = None
-        enqueue((0,) * len(m))
-        while queue and (least is None or queue[0][0] <= least):
-            bound, with_loss, k, ranks = heappop(queue)
-            if not with_loss:
-                for i in range(len(m)):  # Each vector of ranks is reached from just one other.
-                    enqueue((*ranks[:i], ranks[i] + 1, *ranks[i + 1 :]))
-                    if ranks[i]:
-                        break
-                if earlier := self._earlier.get(k, (Fraction(), m)):
-                    loss = earlier[0] * min(map(Fraction, earlier[1], m))
-                    heappush(queue, (bound + int(loss * scale.one), True, k, ranks))
-            elif fit := erm(k):
-                found[k], self._earlier[k] = fit, (fit[0], m)
-                value = int(fit[0] * scale.one) + scale.over(k)
-                least = value if least is None else min(least, value)
-            else:
-                self._earlier[k] = None
-        return found
+        def next_bound() -> int | None:
+            """The least bound of any vector that still has a chance. It is first in the queue."""
+            while True:
+                bound = queue[0][0] if queue and contenders.allow(queue[0][0]) else None
+                wanted = contenders.ceiling if bound is None else bound
+                if not self._shelf or (wanted is not None and self._shelf[0][0] > key(wanted)):
+                    return bound
+                enqueue(heappop(self._shelf)[1])
 
-    def _level(self, i: int, rank: int) -> int:
-        """Class i's level of this rank, or 0 past its last."""
+        calls = 0
+        while (bound := next_bound()) is not None:
+            _, ranks = heappop(queue)
+            if ranks not in self._history:
+                for successor in self._successors(ranks):
+                    enqueue(successor)
+            k = self._k(ranks)
+            calls += 1
+            fitted = contenders.attempt(erm, k, bound, examined=calls + len(queue))
+            self._history.add(ranks, k, fitted[0] if fitted else None)
+            if fitted:
+                tried.append((contenders.criterion(k, fitted[0]), ranks))
+        for bound, ranks in queue + tried:
+            heappush(self._shelf, (key(bound), ranks))
+        return contenders.left()
+
+    def _key(self, m: Vector, scale: Scale) -> Callable[[int], int]:
+        """Turns a lower bound on a criterion into one that also holds for all later samples.
+
+        Errors never go away. So if no mᵢ·ε(mᵢ,kᵢ) falls, neither does a criterion times Π mᵢ.
+        Under any other penalty all keys are 0, and each sample bounds every vector afresh.
+        """
+        factor = math.prod(m) << _KEY_BITS if self._penalty.falls_slowly else 0
+        return lambda bound: bound * factor // scale.one
+
+    def _successors(self, ranks: Vector) -> Iterator[Vector]:
+        """Raises one class that no raised class precedes. That reaches each vector just once."""
+        for i, rank in enumerate(ranks):
+            if self._has(i, rank + 1):
+                yield (*ranks[:i], rank + 1, *ranks[i + 1 :])
+            if rank:
+                return
+
+    def _has(self, i: int, rank: int) -> bool:
+        """Whether class i has a level of this rank. The levels are read only as far as needed."""
         known = self._levels[i]
-        known += islice(self._unread[i], max(0, rank + 1 - len(known)))
-        return known[rank] if rank < len(known) else 0
+        if rank == len(known):
+            known += islice(self._unread[i], 1)
+        return rank < len(known)
+
+    def _k(self, ranks: Vector) -> Vector:
+        return tuple([own[rank] for own, rank in zip(self._levels, ranks)])

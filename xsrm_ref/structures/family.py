@@ -1,0 +1,112 @@
+"""Any learner with one complexity for all classes."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from numbers import Number
+from typing import Any
+
+from xsrm_ref import inputs, limits
+from xsrm_ref.inputs import Sample, brief
+from xsrm_ref.paper.loss import Classifier, Vector, Zeta
+from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.paper.srm import shares
+from xsrm_ref.solvers.levels.scan import scan
+from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.scoring import Scorer
+
+Learner = Callable[[Sample, tuple[Fraction, ...], int], Any]
+
+
+class Family(BuiltIn, built_in=True):
+    """The fits of any learner, exact or not. Step (3) is exact over the fits that it returns.
+
+    `fit(sample, priors, k)` gets one of the ascending `levels`, and a sample whose classes are
+    0 … M-1. It returns a function from a point to one of those classes, or a model with
+    scikit-learn's `predict`, or None to skip the level. Each call must return a new one.
+
+    >>> from xsrm_ref import select
+    >>> stripes = Family(lambda sample, priors, k: lambda x: x // k % 2, levels=[1, 2, 3])
+    >>> select(stripes, [[0, 1, 4, 5], [2, 3, 6, 7]], (0.5, 0.5)).k
+    (2, 2)
+    """
+
+    def __init__(self, fit: Learner, levels: Iterable[int]) -> None:
+        if not callable(fit):
+            raise TypeError(f"fit must be callable as fit(sample, priors, k), not {brief(fit)}")
+        self._learner = fit
+        lazy = isinstance(levels, Iterator | range)  # These may be endless, or nearly.
+        self._unread = iter(levels if lazy else ())
+        self._levels = [*islice(self._unread, 1)] if lazy else inputs.items(levels, "levels")
+        if not list(islice(self.levels(0), len(self._levels))):
+            raise ValueError("levels is empty")
+
+    def __repr__(self) -> str:
+        return f"Family({getattr(self._learner, '__name__', 'fit')})"
+
+    def levels(self, i: int) -> Iterator[int]:
+        rank = level = 0
+        while rank < len(self._levels):
+            level = inputs.whole(self._levels[rank], f"levels[{rank}]", least=level + 1)
+            yield level
+            if (rank := rank + 1) == len(self._levels):
+                self._levels.extend(islice(self._unread, 1))
+
+    def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Classifier | None:
+        """The learner's fit at the greatest level that every class allows."""
+        fitted: Classifier | None = self._learner(sample, priors, min(k))
+        model = getattr(fitted, "__self__", None)
+        if hasattr(model, "get_params") and fitted == getattr(model, "predict", None):
+            return ModelClassifier(model)
+        return ModelClassifier(fitted) if hasattr(fitted, "predict") else fitted
+
+    def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
+        scorer = Scorer(priors, "fit")
+
+        def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
+            sample = scorer.move_to(points)
+            scale = Scale(sample.m, priors, const, penalty)
+            return self._scan(self._vectors(len(priors)), scale, scorer, priors)
+
+        return candidates
+
+    def search_two_category(
+        self, sample: Sample, const: Fraction, penalty: Penalty
+    ) -> Mapping[int, Fitted]:
+        scorer = Scorer(priors := shares(sample.m), "fit")
+        scorer.move_to(sample.points)
+        scale = Scale([sum(sample.m)], [Fraction(1)], const, penalty)
+        found = self._scan(self._vectors(1), scale, scorer, priors)
+        return {k: fitted for (k,), fitted in found.items()}
+
+    def perfect(self, sample: Sample) -> tuple[Vector, ...]:
+        raise TypeError(f"{self!r} has no classes G_k, only fits, so it has no F* or k*")
+
+    def _vectors(self, classes: int) -> Iterator[Vector]:
+        return ((level,) * classes for level in self.levels(0))
+
+    def _scan(
+        self, vectors: Iterable[Vector], scale: Scale, scorer: Scorer, priors: tuple[Fraction, ...]
+    ) -> Mapping[Vector, Fitted]:
+        found = scan(vectors, scale, lambda k: scorer.score(self.erm(scorer.sample, priors, k)))
+        return scorer.confirmed(found)
+
+
+@dataclass(frozen=True)
+class ModelClassifier:
+    """A model whose `predict` takes many points, as a classifier."""
+
+    model: Any
+
+    def __call__(self, x: Any) -> int:
+        return inputs.predictions(self, [x], limits.CLASSES)[0]
+
+    def classify_all(self, points: Sequence[Any]) -> Any:
+        """The model's answers, from one call."""
+        if not points:
+            return []
+        if isinstance(points[0], Number) and hasattr(self.model, "n_features_in_"):
+            return self.model.predict([[x] for x in points])  # It takes only rows.
+        return self.model.predict(list(points))

@@ -1,0 +1,92 @@
+"""The empirical losses of the classifiers that a user's code returns."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from xsrm_ref import inputs, limits
+from xsrm_ref.inputs import Sample
+from xsrm_ref.paper.loss import Classifier, Vector, Zeta
+from xsrm_ref.solvers.levels.contenders import WAY_OUT
+from xsrm_ref.solvers.scale import point_weights
+
+_FREE_PASSES = 300  # As `limits.STEPS` says.
+_STEPS_A_POINT = 4  # Scoring a point takes about as long as this many steps of a solver.
+
+Mistakes = tuple[int, ...]
+"""For each class, an integer whose byte j is 1 if the classifier errs on point j, or else 0."""
+
+
+class Scored(NamedTuple):
+    """A classifier, with its mistakes on the sample of size m."""
+
+    classifier: Classifier
+    mistakes: Mistakes
+    m: Vector
+
+
+class Scorer:
+    """Scores each classifier once, along a sample that only grows.
+
+    Code that refits one shared model changes the classifiers that it returned earlier, into the
+    later ones. A point on which the two differed shows that, without a second pass.
+    """
+
+    def __init__(self, priors: Sequence[Fraction], origin: str) -> None:
+        self._priors, self._origin = priors, origin
+        self._chosen: dict[Vector, Scored] = {}
+        self.sample = Sample.unchecked([()] * len(priors))
+
+    def move_to(self, points: Zeta) -> Sample:
+        """The present sample, whose classes are indices. Only a class that has grown is copied."""
+        pairs = zip(self.sample, points)
+        self.sample = Sample.unchecked([old if len(old) == len(new) else new for old, new in pairs])
+        self._m, self._points = self.sample.m, tuple(chain.from_iterable(self.sample))
+        self._weights, self._one = point_weights(self._m, self._priors)
+        self._seen: set[Mistakes] = set()
+        self._budget = limits.Budget("STEPS", "scoring the fits needs more steps", WAY_OUT)
+        self._budget.spend(-_FREE_PASSES * _STEPS_A_POINT * len(self._points))
+        return self.sample
+
+    def score(self, classifier: Any) -> tuple[Fraction, Scored] | None:
+        """The loss of a classifier that has just been returned, if one has."""
+        if classifier is None:
+            return None
+        if not callable(classifier):
+            raise TypeError(f"{self._origin} must return a callable or None, not {classifier!r}")
+        self._budget.spend(_STEPS_A_POINT * len(self._points))
+        answers = iter(inputs.predictions(classifier, self._points, len(self._m)))
+        wrong = [bytes(map(i.__ne__, islice(answers, m_i))) for i, m_i in enumerate(self._m)]
+        mistakes = tuple([int.from_bytes(own, "little") for own in wrong])
+        self._seen.add(mistakes)
+        loss = sum([w * own.bit_count() for w, own in zip(self._weights, mistakes)])
+        return Fraction(loss, self._one), Scored(classifier, mistakes, self._m)
+
+    def confirmed(
+        self, found: Mapping[Vector, tuple[Fraction, Scored]]
+    ) -> dict[Vector, tuple[Fraction, Classifier]]:
+        """The classifiers found, unless one has changed, or one chosen on an earlier sample."""
+        chosen = {k: scored for k, (_, scored) in found.items()}
+        for k, scored in [*chosen.items(), *self._chosen.items()]:
+            if self._has_changed(scored):
+                raise ValueError(
+                    f"the classifier that {self._origin} returned for k = {k} has changed since. "
+                    "Return a new one from each call: do not refit one shared model"
+                )
+        self._chosen |= chosen
+        return {k: (loss, scored.classifier) for k, (loss, scored) in found.items()}
+
+    def _has_changed(self, scored: Scored) -> bool:
+        classifier, mistakes, m = scored
+        known = [(1 << 8 * m_i) - 1 for m_i in m]
+        places = set()
+        for other in self._seen:
+            for i, (own, theirs) in enumerate(zip(mistakes, other)):
+                if differences := (own ^ theirs) & known[i]:
+                    places.add((i, differences.bit_length() // 8))
+                    break
+        if not places:
+            return False
+        answers = inputs.predictions(classifier, [self.sample[i][j] for i, j in places], len(m))
+        return any((y != i) != mistakes[i] >> 8 * j & 1 for y, (i, j) in zip(answers, places))
