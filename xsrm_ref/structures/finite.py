@@ -1,20 +1,25 @@
 """§3: explicit nested classes over any finite domain."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from reprlib import repr as brief
+from functools import cache, partial
+from operator import add
 from typing import Any
 
 from xsrm_ref import inputs
-from xsrm_ref.inputs import Sample
-from xsrm_ref.paper.loss import Vector
+from xsrm_ref.inputs import Sample, brief, class_name, predictions
+from xsrm_ref.paper.loss import Vector, Zeta
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
+from xsrm_ref.solvers.bounds.counts import Certificate, of_listed
 from xsrm_ref.solvers.finite import partitions
+from xsrm_ref.solvers.finite.masks import Subsets
 from xsrm_ref.solvers.finite.shattering import largest_shattered
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.certificates import HOLD_OUT
 from xsrm_ref.structures.domain import Domain, FiniteClassifier, HypothesisLike
 
 Chain = Iterable[Iterable[HypothesisLike]]
@@ -42,7 +47,7 @@ class FiniteStructure(BuiltIn, built_in=True):
         if (classes is None) == (per_class is None):
             raise TypeError("give exactly one of classes and per_class")
         self._domain = Domain(domain)
-        self._everything = (1 << len(self._domain.points)) - 1
+        self._own = {x: x for x in self.domain}  # Equal points may differ, as 1 and 1.0 do.
         self._shared = per_class is None
         chains = [classes] if self._shared else inputs.items(per_class, "per_class")
         self._chains = [
@@ -59,18 +64,21 @@ class FiniteStructure(BuiltIn, built_in=True):
         return self._domain.points
 
     def levels(self, i: int) -> Vector:
-        return tuple(sorted(set(self._chain(i).values())))
+        return tuple(dict.fromkeys(self._chain(i).levels))
 
     def last_level(self, i: int) -> int:
-        return max(self._chain(i).values())
+        return self._chain(i).levels[-1]
 
     def check_classes(self, classes: int) -> None:
         if not self._shared and classes != len(self._chains):
             raise ValueError(f"structure has chains for {len(self._chains)} classes, not {classes}")
 
     def check_points(self, points: tuple[Any, ...], name: str) -> tuple[Any, ...]:
-        place = self._domain.place
-        return tuple([self.domain[place(x, f"{name}[{j}]")] for j, x in enumerate(points)])
+        try:
+            return tuple(map(self._own.__getitem__, points))
+        except (KeyError, TypeError):
+            place = self._domain.place
+            return tuple([self.domain[place(x, f"{name}[{j}]")] for j, x in enumerate(points)])
 
     def hypotheses(self, i: int, k_i: int) -> tuple[Points, ...]:
         return tuple(map(self._domain.subset, self._up_to(i, self.check_level(i, k_i))))
@@ -91,25 +99,43 @@ class FiniteStructure(BuiltIn, built_in=True):
 
     def erm_component(self, sample: Sample, k: int) -> FiniteClassifier:
         ones = self._up_to(1, k)
-        zeros = {self._everything ^ mask: k for mask in ones}
+        zeros = [(1 << len(self.domain)) - 1 - mask for mask in ones]
         fitted = self._fit([zeros, ones], sample, shares(sample.m))
         assert fitted  # Any hypothesis and its complement are well defined.
         return fitted[1]
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         chains = [self._chain(i) for i in range(len(priors))]
-        counts: list[Counter[int]] = [Counter() for _ in priors]
+        counts = [[0] * len(self.domain) for _ in priors]
 
-        def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
-            for known, own in zip(counts, points):
-                known.update(self._counts(own[known.total() :]))
-            found = partitions.candidates(chains, self._everything, counts, priors, const, penalty)
+        def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
+            for i, own in enumerate(points):
+                counts[i] = list(map(add, counts[i], self._counts(own[sum(counts[i]) :])))
+            found = partitions.candidates(chains, counts, priors, const, penalty)
             return {k: (loss, self._from_masks(masks)) for k, (loss, masks) in found.items()}
 
         return candidates
 
-    def _read(self, chain: Any, name: str) -> dict[int, int]:
-        """The least level of each hypothesis of one chain."""
+    def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
+        """For `loss_bound`: the errors on each class, and the size of the least B_k that has cᵢ."""
+        labels = predictions(classifier, self.domain, sample.classes)
+        certificates = []
+        for i, points in enumerate(sample):
+            subsets, levels = self._chain(i)
+            mask = sum([1 << place for place, label in enumerate(labels) if label == i])
+            if mask not in subsets.masks:
+                raise ValueError(
+                    f"classifier is not in {self!r}: it gives {class_name(i, sample.classes)} "
+                    f"the points {brief(set(self._domain.subset(mask)))}, which no B_k has; "
+                    f"{HOLD_OUT}"
+                )
+            size = bisect_right(levels, levels[subsets.masks.index(mask)])
+            errors = sum([n for n, label in zip(self._counts(points), labels) if label != i])
+            certificates.append(of_listed(len(points), errors, size, len(self.levels(i))))
+        return certificates
+
+    def _read(self, chain: Any, name: str) -> partitions.Chain:
+        """The hypotheses of one chain, in the order of their least levels."""
         least: dict[int, int] = {}
         level = 0
         for j, hypotheses in enumerate(inputs.items(chain, name)):
@@ -125,25 +151,30 @@ class FiniteStructure(BuiltIn, built_in=True):
                     f"{name}[{j}] has VC dimension {level}, but the dimension is its index k and "
                     f"must be above {previous}: keep only the largest class of each dimension"
                 )
-            least = dict.fromkeys(masks, level) | least
+            least |= {mask: level for mask in masks if mask not in least}
         if not least:
             raise ValueError(f"{name} is empty")
-        return least
+        return partitions.Chain(Subsets(list(least), len(self.domain)), list(least.values()))
 
-    def _chain(self, i: int) -> dict[int, int]:
+    def _chain(self, i: int) -> partitions.Chain:
         return self._chains[0 if self._shared else i]
 
-    def _up_to(self, i: int, k_i: int) -> dict[int, int]:
-        return {mask: level for mask, level in self._chain(i).items() if level <= k_i}
+    def _up_to(self, i: int, k_i: int) -> Sequence[int]:
+        subsets, levels = self._chain(i)
+        return subsets.masks[: bisect_right(levels, k_i)]
 
-    def _counts(self, points: Sequence[Any]) -> dict[int, int]:
-        return {self._domain.place(x, "sample"): n for x, n in Counter(points).items()}
+    def _counts(self, points: Sequence[Any]) -> list[int]:
+        counts = [0] * len(self.domain)
+        for x, n in Counter(points).items():
+            counts[self._domain.place(x, "sample")] += n
+        return counts
 
     def _fit(
-        self, chains: list[dict[int, int]], sample: Sample, priors: tuple[Fraction, ...]
+        self, B: list[Sequence[int]], sample: Sample, priors: tuple[Fraction, ...]
     ) -> tuple[Fraction, FiniteClassifier] | None:
-        counts = [self._counts(own) for own in sample]
-        found = partitions.least_loss(chains, self._everything, counts, priors)
+        subsets = cache(partial(Subsets, size=len(self.domain)))  # Equal classes share their sums.
+        hypotheses = [subsets(tuple(masks)) for masks in B]
+        found = partitions.least_loss(hypotheses, [self._counts(own) for own in sample], priors)
         return (found[0], self._from_masks(found[1])) if found else None
 
     def _from_masks(self, masks: Vector) -> FiniteClassifier:

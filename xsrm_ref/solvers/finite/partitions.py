@@ -1,96 +1,96 @@
-"""ERM and F̂ over explicit finite classes. A hypothesis is a bit mask over the domain."""
+"""ERM and F̂ over explicit finite classes, as searches for the cheapest partition."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from typing import NamedTuple
 
-from xsrm_ref import limits
+from xsrm_ref.limits import LimitError
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.solvers.finite.masks import Subsets
+from xsrm_ref.solvers.finite.multipliers import Menu, Multipliers
+from xsrm_ref.solvers.finite.search import PartitionSearch
+from xsrm_ref.solvers.refusal import unfinished
 from xsrm_ref.solvers.scale import Scale, point_weights
 
-Levels = Mapping[int, int]
-"""The least level of each hypothesis of one class."""
+Counts = Sequence[Sequence[int]]
+"""How often each point of the domain occurs in each class's sample."""
 
-Counts = Mapping[int, int]
-"""How often each place in the domain occurs in one class's sample."""
+_GRAIN = 1 << 20  # Multipliers need a unit much finer than a point's weight.
+
+
+class Chain(NamedTuple):
+    """The hypotheses of one class, and the least level of each."""
+
+    subsets: Subsets
+    levels: Sequence[int]
 
 
 def least_loss(
-    levels: Sequence[Levels], everything: int, counts: Sequence[Counts], priors: Sequence[Fraction]
+    hypotheses: Sequence[Subsets], counts: Counts, priors: Sequence[Fraction]
 ) -> tuple[Fraction, Vector] | None:
     """The least loss of a partition into one hypothesis for each class, and that partition."""
-    weights, one = point_weights([sum(own.values()) for own in counts], priors)
-    costs = [_losses(*each) for each in zip(levels, counts, weights)]
-    search, best = _Partitions(costs, everything), None
-    for cost, masks in search:
-        best, search.ceiling = (cost, masks), cost - 1
-    return None if best is None else (Fraction(best[0], one), best[1])
+    weights, one = point_weights(list(map(sum, counts)), priors)
+    stakes, one = _stakes(counts, [w * _GRAIN for w in weights]), one * _GRAIN
+    menus = [
+        Menu(own, [1] * len(own.masks), _losses(own, at_stake))
+        for own, at_stake in zip(hypotheses, stakes)
+    ]
+    # A better partition is better by a whole grain.
+    search = PartitionSearch(menus, Multipliers(menus, _first_multipliers(stakes)), slack=-_GRAIN)
+    try:
+        search.run()
+    except LimitError as error:
+        if not search.best:
+            raise
+        loss, gap = search.best[0].cost / one, (search.best[0].cost - search.floor) / one
+        raise LimitError(
+            f"{error}. The best so far has the loss {loss:.6g}, and a gap of {gap:.2g} to the least"
+        ) from None
+    return (Fraction(search.best[0].cost, one), search.best[0].masks) if search.best else None
 
 
 def candidates(
-    levels: Sequence[Levels],
-    everything: int,
-    counts: Sequence[Counts],
+    chains: Sequence[Chain],
+    counts: Counts,
     priors: Sequence[Fraction],
     const: Fraction,
     penalty: Penalty,
-) -> dict[Vector, tuple[Fraction, Vector]]:
-    """Some k, all of F̂ among them, each with a partition and its loss: the least, if k is in F̂."""
-    scale = Scale([sum(own.values()) for own in counts], priors, const, penalty)
-    losses = [_losses(*each) for each in zip(levels, counts, scale.weights)]
-    costs = []
-    for i, own in enumerate(levels):
-        penalties = {k_i: scale.term(i, k_i) for k_i in set(own.values())}
-        costs.append({mask: losses[i][mask] + penalties[k_i] for mask, k_i in own.items()})
-    found: dict[Vector, tuple[int, int, Vector]] = {}
-    search = _Partitions(costs, everything)
-    for cost, masks in search:
-        k = tuple([own[mask] for own, mask in zip(levels, masks)])
-        if k not in found or cost < found[k][0]:
-            loss = sum([own[mask] for own, mask in zip(losses, masks)])
-            found[k] = cost, loss, masks
-            search.ceiling = min(search.ceiling, loss + scale.over(k))
+) -> Mapping[Vector, tuple[Fraction, Vector]]:
+    """Some k, all of F̂ among them, each with a partition and its loss: the least, if k is in F̂.
+
+    A partition pays for the least level of each hypothesis. Penalties rise with k, so a member of
+    F̂ is just the levels of its empirical minimiser.
+    """
+    scale = Scale(list(map(sum, counts)), priors, const, penalty)
+    stakes, menus = _stakes(counts, scale.weights), []
+    for i, (subsets, levels) in enumerate(chains):
+        terms = {level: scale.term(i, level) for level in set(levels)}
+        costs = [loss + terms[k_i] for loss, k_i in zip(_losses(subsets, stakes[i]), levels)]
+        menus.append(Menu(subsets, levels, costs))
+    slack = scale.error(scale.under([max(levels) for _, levels in chains]))
+    search = PartitionSearch(menus, Multipliers(menus, _first_multipliers(stakes)), slack)
+    try:
+        search.run()
+    except LimitError as error:
+        if not search.best:
+            raise
+        raise unfinished(error, search.best[0].k, 1 - search.floor / search.best[0].cost) from None
     return {
-        k: (Fraction(loss, scale.one), masks)
-        for k, (cost, loss, masks) in found.items()
-        if cost <= search.ceiling
+        k: (Fraction(cost - scale.under(k), scale.one), masks) for cost, _, k, masks in search.best
     }
 
 
-def _losses(hypotheses: Levels, counts: Counts, weight: int) -> dict[int, int]:
-    """The weight of the class's points that each hypothesis misses."""
-    losses = dict.fromkeys(hypotheses, 0)
-    for bit in range(max(counts.values()).bit_length()):  # One binary digit of the counts a pass.
-        places = sum([1 << place for place, count in counts.items() if count >> bit & 1])
-        unit = weight << bit
-        losses = {mask: loss + unit * (places & ~mask).bit_count() for mask, loss in losses.items()}
-    return losses
+def _stakes(counts: Counts, weights: Sequence[int]) -> list[list[int]]:
+    """What each class loses if it lacks each point."""
+    return [[weight * count for count in own] for own, weight in zip(counts, weights)]
 
 
-class _Partitions:
-    """Yields each partition whose cost is at most `ceiling`, which the caller lowers as it goes."""
+def _losses(hypotheses: Subsets, stakes: Sequence[int]) -> list[int]:
+    total = sum(stakes)
+    return [total - held for held in hypotheses.sums(stakes)]
 
-    def __init__(self, costs: Sequence[dict[int, int]], everything: int) -> None:
-        self._costs, self._everything = costs, everything
-        self.ceiling = sum(max(own.values()) for own in costs)
 
-    def __iter__(self) -> Iterator[tuple[int, Vector]]:
-        *firsts, last = self._costs
-        budget = limits.Budget("STEPS", "the search of G_k needs more steps", "use smaller classes")
-        ranked = [sorted(zip(own.values(), own)) for own in firsts]
-        cheapest = [min(own.values()) for own in self._costs]
-        least_after = [*accumulate(cheapest[:0:-1], initial=0)][::-1]
-        stack: list[tuple[int, int, Vector]] = [(0, self._everything, ())]
-        while stack:
-            cost, free, masks = stack.pop()
-            i = len(masks)
-            room = self.ceiling - cost - least_after[i]
-            if i < len(firsts):
-                affordable = ranked[i][: bisect_left(ranked[i], (room + 1,))]
-                budget.spend(10 + len(affordable))
-                fitting = [(c, mask) for c, mask in reversed(affordable) if mask & free == mask]
-                stack += [(cost + c, free ^ mask, (*masks, mask)) for c, mask in fitting]
-            elif free in last and last[free] <= room:  # The last class takes whatever is left.
-                yield cost + last[free], (*masks, free)
+def _first_multipliers(stakes: Sequence[Sequence[int]]) -> list[int]:
+    """Halfway between its two greatest stakes, a point is wanted by just one class."""
+    return [sum(sorted(rivals)[-2:]) // 2 for rivals in zip(*stakes)]

@@ -1,0 +1,30 @@
+"""Sums over many subsets of a domain at once. A subset is a bit mask."""
+
+from collections.abc import Sequence
+from operator import add
+
+
+class Subsets:
+    """Some subsets of the points 0 … size-1."""
+
+    def __init__(self, masks: Sequence[int], size: int) -> None:
+        self.masks, self.size = masks, size
+        width = (size + 7) // 8
+        rows = b"".join([mask.to_bytes(width, "little") for mask in masks])
+        self._columns = [rows[byte::width] for byte in range(width)]
+
+    def sums(self, values: Sequence[int]) -> list[int]:
+        """For each subset, the sum of its points' values. It takes eight points at a time."""
+        sums = [0] * len(self.masks)
+        for byte, column in enumerate(self._columns):
+            if any(eight := values[8 * byte : 8 * byte + 8]):
+                table = [0]
+                for value in eight:
+                    table += [total + value for total in table]
+                sums = list(map(add, sums, map(table.__getitem__, column)))
+        return sums
+
+    @property
+    def work(self) -> int:
+        """The additions that `sums` takes."""
+        return len(self._columns) * (len(self.masks) + 256)
