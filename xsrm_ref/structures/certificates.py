@@ -4,10 +4,9 @@ from bisect import bisect_right
 from collections import Counter
 from functools import partial
 from itertools import pairwise
-from reprlib import repr as brief
 from typing import Any, TypeVar
 
-from xsrm_ref.inputs import Sample
+from xsrm_ref.inputs import Sample, brief
 from xsrm_ref.solvers.bounds import counts
 from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.structures.line_classifier import LineClassifier

@@ -33,13 +33,16 @@ def of_listed(m: int, errors: int, hypotheses: int, levels: int) -> Certificate:
 
 def of_fixed_tree(m: int, errors: int, edges: int) -> Certificate:
     """In a tree fixed in advance, where `edges` edges lead to the class's leaves."""
-    return Certificate(m, errors, product(_shapes(edges), share(edges + 1)))
+    # The sample may decide which of the two counts for trees is used, so each gets half.
+    return Certificate(m, errors, product(_shapes(edges), share(edges + 1), 2))
 
 
 def of_grown_tree(m: int, errors: int, edges: int, features: int) -> Certificate:
-    """In any tree. Each edge is also described by a feature and by an example on its boundary."""
-    shapes = of_fixed_tree(m, errors, edges).ways
-    return Certificate(max(m - edges, 0), errors, product(shapes, power(features * m, edges)))
+    """In any tree on the first few features. Each edge also names its feature, the example at its
+    boundary, and whether missing values take it."""
+    cuts = product(power(2 * features * m, edges), share(features))
+    ways = product(of_fixed_tree(m, errors, edges).ways, cuts)
+    return Certificate(max(m - edges, 0), errors, ways)
 
 
 def share(n: int) -> int:

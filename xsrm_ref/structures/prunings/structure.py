@@ -17,12 +17,15 @@ from xsrm_ref.paper.loss import Vector, Zeta, sizes
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
+from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.solvers.erm.budgets import BudgetSearch
 from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
 from xsrm_ref.solvers.tree.nodes import Node, Places, Span
 from xsrm_ref.solvers.tree.perfect import perfect_counts
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.certificates import of_kind
+from xsrm_ref.structures.prunings.certificates import on_tree
 from xsrm_ref.structures.prunings.classifier import TreeClassifier
 from xsrm_ref.structures.prunings.dyadic import Dyadic
 from xsrm_ref.structures.prunings.fitted import from_fitted
@@ -103,6 +106,11 @@ class Prunings(BuiltIn, built_in=True):
                     )
                 nodes += parts[2], parts[1]
         return tuple(self.level_from(i, 2 * max(1, least.labels.count(i))) for i in range(classes))
+
+    def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
+        """For `loss_bound`. They hold even if the tree was grown on this sample."""
+        self.complexity(of_kind(classifier, TreeClassifier), len(sample))
+        return on_tree(self.tree, classifier, sample)
 
     # The definitions take the leaves, by number, as their domain.
 
