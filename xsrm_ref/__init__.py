@@ -43,6 +43,7 @@ from xsrm_ref.oracle.trajectory import (
     optimal_allocations,
 )
 from xsrm_ref.structures import FiniteStructure, Intervals, LineClassifier, Structure, Thresholds
+from xsrm_ref.structures.family import Family
 from xsrm_ref.structures.prunings import Prunings, TreeClassifier
 
 __all__ = [
@@ -52,6 +53,7 @@ __all__ = [
     "Comparison",
     "Discrete",
     "Exact",
+    "Family",
     "FiniteStructure",
     "Fit",
     "Intervals",
