@@ -106,16 +106,16 @@ def test_orders_agree_with_mpmath(left, right, q):
 @pytest.mark.parametrize("r", [F(1), F(-1), F(2, 7), F(-1000, 3)])
 def test_enclosures_enclose(b, r):
     for q, s in product([F(0), F(1, 3), F(-2, 3)], [F(1), F(1, 3), F(97, 11)]):
-        radicand = ((s, b), (F(1, 7), b))
+        terms = [(r.as_integer_ratio(), (0, ((s.as_integer_ratio(), b), ((1, 7), b))))]
         truth = reference.real(q) + reference.real(r) * mp.sqrt(
             reference.real(s + F(1, 7)) * mp.log(reference.real(b))
         )
-        low, high = in_doubles(q, [(r, (F(0), radicand))], ())
+        low, high = in_doubles(q, terms, ())
         assert low < truth < high and high - low < 1e-13 * float(
             abs(q) + abs(truth - reference.real(q))
         )
         for digits in (1, 2, 3, 5, 8, 40):
-            low, high = in_decimals(q, [(r, (F(0), radicand))], (), digits)
+            low, high = in_decimals(q, terms, (), digits)
             assert reference.real(low) < truth < reference.real(high)
 
 
@@ -175,7 +175,7 @@ def test_arithmetic_with_a_float_gives_a_float():
 
 def test_what_would_leave_the_type_is_refused():
     x = eps(5, 2)
-    for operation in (lambda: x * x, lambda: x / x, lambda: x + "1", lambda: x < "1"):
+    for operation in (lambda: x * x, lambda: "1" / x, lambda: x + "1", lambda: x < "1"):
         with pytest.raises(TypeError):
             operation()
     assert x != "1"
@@ -265,7 +265,7 @@ def test_any_rational_type_scales_it():
 
 
 def test_doubles_decide_a_clear_order_alone(monkeypatch):
-    monkeypatch.delattr(Exact, "_settle")
+    monkeypatch.setattr(Exact, "_settle", None)
     assert eps(2, 1) < eps(3, 1) and eps(3, 1) > eps(2, 1)
 
 

@@ -6,42 +6,44 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from fractions import Fraction
 from functools import lru_cache
 
-from xsrm_ref.exact.radicals import Logs, Term
+from xsrm_ref.exact.radicals import Logs, Ratio, Term
 
 # A term takes under a dozen roundings of 2⁻⁵³ each and one logarithm, and nothing cancels inside
 # it. This bound therefore holds for any `math.log` within 200 units in the last place.
 _RELATIVE_ERROR = 2.0**-45
 _SMALLEST, _LARGEST = 1e-150, 1e150  # No product of two such doubles underflows or overflows.
+_LONG = 10_000  # Bits.
 
 
-def in_doubles(q: Fraction, terms: Sequence[Term], logs: Logs) -> tuple[float, float]:
+def in_doubles(q: int | Fraction, terms: Sequence[Term], logs: Logs) -> tuple[float, float]:
     """Doubles low ≤ value ≤ high. They are infinite if some part is too large or small to trust."""
     try:
-        parts = [_double(q)] if q else []
-        for s, b in logs:
-            parts.append(_double(s) * _ln(b))
-        for r, (c, inner) in terms:
-            radicand = math.fsum([_double(c) if c else 0, *[_double(s) * _ln(b) for s, b in inner]])
-            parts.append(_double(r) * math.sqrt(radicand))
+        parts = _parts(q, logs)
+        for r, radicand in terms:
+            parts.append(_double(*r) * math.sqrt(math.fsum(_parts(*radicand))))
     except OverflowError:
         return -math.inf, math.inf
+    # `fsum` rounds once, however many the parts. The error of `sum` would grow with their number.
     value, error = math.fsum(parts), _RELATIVE_ERROR * sum(map(abs, parts))
     return value - error, value + error
 
 
-def _double(x: Fraction) -> float:
-    value = x.numerator / x.denominator
-    if not _SMALLEST < abs(value) < _LARGEST:
+def _parts(q: int | Fraction, logs: Logs) -> list[float]:
+    parts = [_double(*q.as_integer_ratio())] if q else []
+    for s, b in logs:
+        ln = math.log(b) if type(b) is int else math.log1p(_double(*(b - 1).as_integer_ratio()))
+        parts.append(_double(*s) * ln)
+    return parts
+
+
+def _double(top: int, bottom: int) -> float:
+    if not _SMALLEST < abs(value := top / bottom) < _LARGEST:
         raise OverflowError
     return value
 
 
-def _ln(b: int | Fraction) -> float:
-    return math.log(b) if isinstance(b, int) else math.log1p(_double(b - 1))
-
-
 def in_decimals(
-    q: Fraction, terms: Sequence[Term], logs: Logs, digits: int
+    q: int | Fraction, terms: Sequence[Term], logs: Logs, digits: int
 ) -> tuple[Decimal, Decimal]:
     """Decimals low ≤ value ≤ high, from arithmetic at `digits` digits that rounds outwards."""
     down, up = context(digits, ROUND_FLOOR), context(digits, ROUND_CEILING)
@@ -51,15 +53,15 @@ def in_decimals(
 
 
 def _weighted_sum(
-    q: Fraction,
-    parts: Sequence[tuple[Fraction, tuple[Decimal, Decimal]]],
+    q: int | Fraction,
+    parts: Sequence[tuple[Ratio, tuple[Decimal, Decimal]]],
     down: Context,
     up: Context,
 ) -> tuple[Decimal, Decimal]:
     """Bounds on q + Σ r·x, from bounds on each x ≥ 0."""
-    low, high = _decimal(q, down), _decimal(q, up)
+    low, high = _decimal(q.as_integer_ratio(), down), _decimal(q.as_integer_ratio(), up)
     for r, (small, large) in parts:
-        if r < 0:
+        if r[0] < 0:
             small, large = large, small
         low = down.fma(_decimal(r, down), small, low)
         high = up.fma(_decimal(r, up), large, high)
@@ -72,8 +74,14 @@ def context(digits: int, rounding: str) -> Context:
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, clamp=0, traps=[])
 
 
-def _decimal(x: Fraction, direction: Context) -> Decimal:
-    return direction.divide(x.numerator, x.denominator)
+def _decimal(x: Ratio, direction: Context) -> Decimal:
+    top, bottom = x
+    if max(top.bit_length(), bottom.bit_length()) < _LONG:
+        return direction.divide(top, bottom)
+    # A long integer takes quadratic time to become a decimal, so divide first.
+    shift = direction.prec + 2 - int((top.bit_length() - bottom.bit_length()) * math.log10(2))
+    whole, rest = divmod(top * 10 ** max(shift, 0), bottom * 10 ** max(-shift, 0))
+    return direction.scaleb(whole + bool(rest and direction.rounding == ROUND_CEILING), -shift)
 
 
 def _log_of_ratio(b: int | Fraction, down: Context, up: Context) -> tuple[Decimal, Decimal]:
@@ -81,7 +89,7 @@ def _log_of_ratio(b: int | Fraction, down: Context, up: Context) -> tuple[Decima
     return max(Decimal(), down.subtract(top[0], bottom[1])), up.subtract(top[1], bottom[0])
 
 
-def _root(c: Fraction, logs: Logs, down: Context, up: Context) -> tuple[Decimal, Decimal]:
+def _root(c: int | Fraction, logs: Logs, down: Context, up: Context) -> tuple[Decimal, Decimal]:
     low, high = _weighted_sum(c, [(s, _log_of_ratio(b, down, up)) for s, b in logs], down, up)
     # `sqrt` and `ln` round to nearest in any context, so the true value lies between neighbours.
     return down.next_minus(down.sqrt(low)) if low else Decimal(), up.next_plus(up.sqrt(high))

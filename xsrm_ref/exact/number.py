@@ -1,29 +1,27 @@
 """`Exact`, the real numbers q + Σ s·ln b + Σ r·√(c + Σ s·ln b), with rational q, r, c, s and b."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable
-from decimal import ROUND_HALF_EVEN, Decimal
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational, Real
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-from xsrm_ref import limits
-from xsrm_ref.exact.enclosure import context, in_decimals, in_doubles
-from xsrm_ref.exact.radicals import Logs, Term, simplify
+from xsrm_ref.exact.enclosure import in_doubles
+from xsrm_ref.exact.radicals import Logs, Ratio, Term, simplify
+from xsrm_ref.exact.rounding import Rounded
 
-T = TypeVar("T")
-
-_ZERO, _ONE, _MINUS_ONE = Fraction(0), Fraction(1), Fraction(-1)
-_FIRST_PRECISION = 40
+_ONE = 1, 1
 
 
 @Real.register  # So that `pytest.approx` treats it as a number.
-class Exact:
+class Exact(Rounded):
     """A penalty or penalised loss. No tolerance decides any comparison.
 
     It adds to its kind and to rationals, scales by rationals, and compares with any real number.
     As with `Fraction`, a float in a comparison is its exact binary value, and arithmetic with a
-    float gives a float.
+    float gives a float. So does the ratio of two.
 
     >>> a = Exact.root_of_logs((Fraction(1, 2), 2))  # √(ln 2 / 2)
     >>> b = Exact.root_of_logs((Fraction(1, 4), 4))  # √(ln 4 / 4)
@@ -33,9 +31,11 @@ class Exact:
     Decimal('0.588705011257737345505784663230')
     """
 
-    __slots__ = ("_doubles", "_logs", "_q", "_terms")
+    __slots__ = ("_doubles",)
 
-    def __init__(self, q: Fraction = _ZERO, terms: tuple[Term, ...] = (), logs: Logs = ()) -> None:
+    def __init__(
+        self, q: int | Fraction = 0, terms: tuple[Term, ...] = (), logs: Logs = ()
+    ) -> None:
         self._q = q
         self._logs = logs
         self._terms = terms
@@ -49,6 +49,9 @@ class Exact:
     def imag(self) -> int:
         return 0
 
+    def conjugate(self) -> "Exact":
+        return self
+
     @classmethod
     def root_of_logs(cls, *logs: tuple[Fraction, int | Fraction]) -> "Exact":
         """√(Σ s·ln b) over the pairs (s, b), each with s > 0 and b ≥ 1."""
@@ -57,59 +60,88 @@ class Exact:
     @classmethod
     def log(cls, b: int | Fraction) -> "Exact":
         """The natural logarithm of a positive rational."""
-        if b > 1:
-            return cls(_ZERO, (), ((_ONE, b),))
-        if b <= 0:
-            raise ValueError(f"{b} has no logarithm")
-        return cls() if b == 1 else -cls.log(1 / Fraction(b))
+        if (q := _rational(b)) is None:
+            raise TypeError("an exact logarithm takes only an integer or a fraction")
+        if q > 1:
+            return cls(0, (), ((_ONE, q),))
+        if q <= 0:
+            raise ValueError("only a positive number has a logarithm")
+        return cls() if q == 1 else -cls.log(Fraction(1, q))
 
     def sqrt(self) -> "Exact":
         """The square root of c + Σ s·ln b, where no part is negative."""
-        if self._terms or self._q.numerator < 0 or any(s.numerator < 0 for s, _ in self._logs):
+        negative = self._q < 0
+        for (top, _), _ in self._logs:
+            negative |= top < 0
+        if negative or self._terms:
             raise ValueError("an exact root takes only a sum of positive rationals and logarithms")
-        return Exact(_ZERO, ((_ONE, (self._q, self._logs)),)) if self._logs or self._q else self
+        return Exact(0, ((_ONE, (self._q, self._logs)),)) if self._logs or self._q else self
 
     @classmethod
     def sum(cls, values: Iterable["Exact"]) -> "Exact":
         """The sum, in time linear in the number of values."""
-        values = list(values)
-        q = sum((value._q for value in values if value._q), _ZERO)
-        terms = [term for value in values for term in value._terms]
-        return cls(q, tuple(terms), tuple([log for value in values for log in value._logs]))
+        q: int | Fraction = 0
+        terms: list[Term] = []
+        logs: list[tuple[Ratio, int | Fraction]] = []
+        for value in values:
+            q += value._q
+            terms += value._terms
+            logs += value._logs
+        return cls(q, tuple(terms), tuple(logs))
 
     def __add__(self, other: "Exact | int | Fraction") -> "Exact":
         if isinstance(other, Exact):
             return Exact(self._q + other._q, self._terms + other._terms, self._logs + other._logs)
-        if isinstance(other, Rational):
-            return Exact(self._q + _fraction(other), self._terms, self._logs)
-        return self._with_float(other, operator.add)
+        if (q := _rational(other)) is None:
+            return self._with_float(other, operator.add)
+        return Exact(self._q + q if self._q else q, self._terms, self._logs)
 
     __radd__ = __add__
 
     def __mul__(self, factor: int | Fraction) -> "Exact":
-        if type(factor) not in (int, Fraction) and not isinstance(factor, Rational):
+        if type(factor) is int:
+            return self._scaled(factor, 1)
+        if (q := _rational(factor)) is None:
             return self._with_float(factor, operator.mul)
-        if not factor:
-            return Exact()
-        factor = _fraction(factor)
-        terms = [(factor if r is _ONE else r * factor, radicand) for r, radicand in self._terms]
-        logs = [(factor if s is _ONE else s * factor, b) for s, b in self._logs]
-        return Exact(self._q and self._q * factor, tuple(terms), tuple(logs))
+        return self._scaled(*q.as_integer_ratio())
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: int | Fraction) -> "Exact":
-        if type(divisor) is int:
-            return self * Fraction(1, divisor)
-        if not isinstance(divisor, Rational):
+        if type(divisor) is int and divisor > 0:
+            return self._scaled(1, divisor)
+        if isinstance(divisor, Exact):
+            return cast(Exact, self._ratio(divisor))
+        if (q := _rational(divisor)) is None:
             return self._with_float(divisor, operator.truediv)
-        return self * (1 / _fraction(divisor))
+        return self * Fraction(1, q)
+
+    def __rtruediv__(self, dividend: float | Fraction) -> float:
+        if (q := _rational(dividend)) is None:
+            return cast(float, self._with_float(dividend, lambda x, y: y / x))
+        return Exact(q)._ratio(self)
+
+    def __floordiv__(self, divisor: int | Fraction) -> int:
+        return math.floor(self / divisor)
+
+    def __mod__(self, divisor: int | Fraction) -> "Exact":
+        return self - (self // divisor) * divisor
+
+    def __pow__(self, exponent: float | Fraction) -> float:
+        return cast(float, float(self) ** exponent)
+
+    def __rpow__(self, base: float | Fraction) -> float:
+        return cast(float, base ** float(self))
+
+    def __pos__(self) -> "Exact":
+        return self
 
     def __neg__(self) -> "Exact":
-        return self * _MINUS_ONE
+        return self._scaled(-1, 1)
 
     def __sub__(self, other: "Exact | int | Fraction") -> "Exact":
-        return self + -other
+        q = _rational(other)  # NumPy's unsigned integers would wrap round if negated.
+        return self + -(other if q is None else q)
 
     def __rsub__(self, other: int | Fraction) -> "Exact":
         return -self + other
@@ -139,39 +171,17 @@ class Exact:
         q, terms, logs = simplify(self._q, self._terms, self._logs)
         return hash(float(self) if terms or logs else q)
 
-    def __float__(self) -> float:
-        """The nearest double."""
-        return self._settle(float)
-
-    def __round__(self, places: int | None = None) -> int | float:
-        """The correctly rounded value: an int, or the double nearest to that many decimals."""
-        rounded = self._settle(lambda bound: round(Fraction(bound), places))
-        return int(rounded) if places is None else float(rounded)
-
-    def digits(self, count: int) -> Decimal:
-        """The value, correctly rounded to `count` significant digits."""
-        if count < 1:
-            raise ValueError(f"count must be at least 1, not {count}")
-        if count > limits.DIGITS:
-            raise limits.refusal("DIGITS", f"count is {count:,}", "ask for fewer digits")
-        return self._settle(context(count, ROUND_HALF_EVEN).plus, count + _FIRST_PRECISION)
-
-    def __format__(self, spec: str) -> str:
-        if "." not in spec:
-            return format(float(self), spec)
-        return self._settle(lambda bound: format(bound, spec))
-
-    def __str__(self) -> str:
-        return str(float(self))
-
     def __repr__(self) -> str:
         return f"Exact({self})"
 
-    def _mpmath_(self, bits: int, rounding: str) -> Any:
-        """Lets `mpmath.mpf(x)` take the value at mpmath's working precision."""
-        import mpmath
-
-        return mpmath.mpf(str(self.digits(bits // 3 + 10)), prec=bits, rounding=rounding)
+    def _scaled(self, top: int, bottom: int) -> "Exact":
+        if top == bottom:
+            return self
+        if not top:
+            return Exact()
+        q = self._q and Fraction(self._q.numerator * top, self._q.denominator * bottom)
+        terms, logs = self._terms, self._logs
+        return Exact(q, terms and _times(terms, top, bottom), logs and _times(logs, top, bottom))
 
     def _with_float(self, other: object, operation: Callable[[float, float], float]) -> "Exact":
         """A float or NotImplemented. Typed code is kept to the operations that stay exact."""
@@ -180,8 +190,10 @@ class Exact:
 
     def _compare(self, other: object, relation: Callable[[Any, Any], bool]) -> bool:
         if not isinstance(other, Exact):
-            if isinstance(other, Rational):
-                other = Exact(_fraction(other))
+            if (q := _rational(other)) is not None:
+                other = Exact(q)
+            elif isinstance(other, Decimal):  # As a fraction, 1e999999 has a million digits.
+                return relation(math.nan if other.is_nan() else self._side_of(other), 0)
             elif hasattr(other, "as_integer_ratio"):
                 try:
                     other = Exact(Fraction(*other.as_integer_ratio()))
@@ -194,33 +206,26 @@ class Exact:
             return relation(low, other_low)
         if self._terms == other._terms and self._logs == other._logs:
             return relation(self._q, other._q)
-        return relation((self - other)._settle(lambda bound: (bound > 0) - (bound < 0)), 0)
+        return relation((self - other)._side_of(Decimal()), 0)
 
     def _in_doubles(self) -> tuple[float, float]:
         if self._doubles is None:
             self._doubles = in_doubles(self._q, self._terms, self._logs)
         return self._doubles
 
-    def _settle(self, judge: Callable[[Decimal], T], digits: int = _FIRST_PRECISION) -> T:
-        """The value of a monotone step function here: refine until both bounds give the same."""
-        parts = as_written = self._q, self._terms, self._logs
-        while True:
-            low, high = map(judge, in_decimals(*parts, digits))
-            if low == high:
-                return high
-            if digits >= limits.DIGITS + _FIRST_PRECISION:
-                raise limits.refusal(
-                    "DIGITS",
-                    f"a comparison or rounding is still undecided at {digits:,} digits",
-                    "use inputs with fewer digits",
-                )
-            # No precision separates a tie. Its terms cancel in the normal form.
-            parts = simplify(*parts) if parts is as_written else parts
-            digits = min(2 * digits, limits.DIGITS + _FIRST_PRECISION)
+
+def _times(parts: tuple[tuple[Ratio, Any], ...], top: int, bottom: int) -> tuple[Any, ...]:
+    """The parts with each coefficient multiplied by top/bottom."""
+    result = []
+    for (own_top, own_bottom), rest in parts:
+        a, b = own_top * top, own_bottom * bottom
+        common = math.gcd(a, b)
+        result.append(((a // common, b // common), rest))
+    return tuple(result)
 
 
-def _fraction(x: Any) -> Fraction:
-    """A rational as a fraction of Python ints, which cannot overflow as NumPy's do."""
-    if type(x) is int:
-        return Fraction(x)
-    return x if type(x) is Fraction else Fraction(int(x.numerator), int(x.denominator))
+def _rational(x: Any) -> int | Fraction | None:
+    """A rational in Python's own integers, which cannot overflow as NumPy's do. Else None."""
+    if type(x) is int or type(x) is Fraction:
+        return x
+    return Fraction(int(x.numerator), int(x.denominator)) if isinstance(x, Rational) else None

@@ -1,84 +1,94 @@
 """The normal form that proves ties between sums of logarithms and their roots."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import gcd, isqrt
 
-Logs = tuple[tuple[Fraction, int | Fraction], ...]
+Ratio = tuple[int, int]
+"""A numerator and a positive denominator, in lowest terms. It is far quicker than a `Fraction`."""
+
+Logs = tuple[tuple[Ratio, int | Fraction], ...]
 """Σ s·ln b as pairs (s, b), with s ≠ 0 and b > 1."""
 
-Radicand = tuple[Fraction, Logs]
+Radicand = tuple[int | Fraction, Logs]
 """c + Σ s·ln b, with c ≥ 0 and each s > 0. It is not 0."""
 
-Term = tuple[Fraction, Radicand]
+Term = tuple[Ratio, Radicand]
 """r·√radicand, with r ≠ 0."""
 
+Parts = tuple[int | Fraction, tuple[Term, ...], Logs]
+"""The rational, the roots and the logarithms whose sum is a number."""
 
-_UNIT: Radicand = Fraction(1), ()
+_UNIT: Radicand = 1, ()
 
 
-def simplify(
-    q: Fraction, terms: Iterable[Term], logs: Logs
-) -> tuple[Fraction, tuple[Term, ...], Logs]:
+def simplify(q: int | Fraction, terms: Iterable[Term], logs: Logs) -> Parts:
     """The same sum with every two terms merged whose ratio is rational.
 
     1 and the logarithms of pairwise coprime integers are linearly independent over the rationals.
     Over such a basis, two radicands therefore have a rational ratio exactly when their
     coefficients are proportional, and their roots have one when that ratio is a square.
     """
-    weights: dict[Radicand, Fraction] = defaultdict(Fraction, {_UNIT: q})
+    weights: dict[Radicand, Fraction] = defaultdict(Fraction, {_UNIT: Fraction(q)})
     for r, radicand in terms:
-        weights[radicand] += r
+        weights[radicand] += Fraction(*r)
     radicands = [radicand for radicand, r in weights.items() if r or radicand is _UNIT]
     sums = [logs, *(own for _, own in radicands)]
-    basis = _coprime_basis(n for each in sums for _, b in each for n in b.as_integer_ratio())
-    kept: dict[tuple[Fraction, ...], list[tuple[Fraction, Radicand]]] = defaultdict(list)
+    factors = _factorised({n for each in sums for _, b in each for n in b.as_integer_ratio()})
+    kept: dict[object, list[tuple[Ratio, Radicand]]] = defaultdict(list)
     for radicand in radicands:
-        coefficients = [radicand[0], *(_coefficient(radicand[1], base) for base in basis)]
-        size = abs(next(filter(None, coefficients)))
-        parallel = kept[tuple(c / size for c in coefficients)]
-        for other_size, other in parallel:
-            if ratio := _rational_root(size / other_size):
-                weights[other] += ratio * weights.pop(radicand)
+        coefficients = _coefficients(*radicand, factors)
+        size = abs(coefficients[0][1])
+        parallel = kept[tuple((base, c / size) for base, c in coefficients)]
+        top, bottom = size.as_integer_ratio()
+        for (other_top, other_bottom), other in parallel:
+            square = top * bottom * other_top * other_bottom
+            if (root := isqrt(square)) ** 2 == square:
+                weights[other] += Fraction(root, bottom * other_top) * weights.pop(radicand)
                 break
         else:
-            parallel.append((size, radicand))
+            parallel.append(((top, bottom), radicand))
     q = weights.pop(_UNIT)
-    roots = tuple((r, radicand) for radicand, r in weights.items() if r)
-    return q, roots, tuple((s, base) for base in basis if (s := _coefficient(logs, base)))
+    roots = tuple((r.as_integer_ratio(), radicand) for radicand, r in weights.items() if r)
+    return q, roots, tuple((s.as_integer_ratio(), b) for b, s in _coefficients(0, logs, factors))
+
+
+def _coefficients(
+    c: int | Fraction, logs: Logs, factors: Mapping[int, Counter[int]]
+) -> list[tuple[int, Fraction]]:
+    """Each base, ascending, with its logarithm's multiple unless that is 0. The base 1 holds c."""
+    multiples: dict[int, Fraction] = defaultdict(Fraction, {1: Fraction(c)})
+    for (top, bottom), b in logs:
+        for sign, n in ((1, b.numerator), (-1, b.denominator)):
+            for base, power in factors[n].items():
+                multiples[base] += Fraction(sign * power * top, bottom)
+    return sorted((base, s) for base, s in multiples.items() if s)
+
+
+def _factorised(numbers: set[int]) -> dict[int, Counter[int]]:
+    """Each number as a product of powers, over one basis for all."""
+    basis = _coprime_basis(numbers)
+    factors: dict[int, Counter[int]] = {n: Counter() for n in numbers}
+    for rest, powers in factors.items():
+        for base in [base for base in basis if rest % base == 0]:
+            while rest % base == 0:
+                rest //= base
+                powers[base] += 1
+    return factors
 
 
 def _coprime_basis(numbers: Iterable[int]) -> set[int]:
     """Pairwise coprime integers above 1 of whose powers each number is a product."""
     basis: set[int] = set()
-    waiting = list(numbers)
+    waiting = [n for n in numbers if n > 1]
     while waiting:
-        n = waiting.pop()
-        sharer = next((base for base in basis if gcd(base, n) > 1), None)
-        if sharer:
+        if (n := waiting.pop()) in basis:
+            continue
+        if sharer := next((base for base in basis if gcd(base, n) > 1), None):
             basis.remove(sharer)
             common = gcd(sharer, n)
-            waiting += [common, sharer // common, n // common]
-        elif n > 1:
+            waiting += [part for part in (common, sharer // common, n // common) if part > 1]
+        else:
             basis.add(n)
     return basis
-
-
-def _coefficient(logs: Logs, base: int) -> Fraction:
-    """The multiple of ln(base) in the sum."""
-    parts = (s * (_power(b.numerator, base) - _power(b.denominator, base)) for s, b in logs)
-    return sum(parts, Fraction())
-
-
-def _power(n: int, base: int) -> int:
-    power = 0
-    while n % base == 0:
-        n //= base
-        power += 1
-    return power
-
-
-def _rational_root(square: Fraction) -> Fraction | None:
-    root = Fraction(isqrt(square.numerator), isqrt(square.denominator))
-    return root if root * root == square else None

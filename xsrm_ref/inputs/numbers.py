@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import lru_cache
@@ -27,6 +27,15 @@ def whole(value: Any, name: str, least: int = 1) -> int:
     if value < least:
         raise ValueError(f"{name} must be at least {least}, not {value}")
     return int(value)
+
+
+def wholes(values: Sequence[Any], name: str, least: int) -> tuple[int, ...]:
+    """Integers that are each at least `least`."""
+    past = power_of_ten(limits.COUNT_DIGITS)
+    for x in values:
+        if type(x) is not int or not least <= x < past:
+            return tuple([whole(x, f"{name}[{i}]", least) for i, x in enumerate(values)])
+    return tuple(values)
 
 
 def rational(value: Any, name: str) -> Fraction:

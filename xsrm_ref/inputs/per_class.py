@@ -23,7 +23,7 @@ from xsrm_ref.inputs.labels import (
     in_class_order,
     ordered,
 )
-from xsrm_ref.inputs.numbers import Number, whole
+from xsrm_ref.inputs.numbers import Number, wholes
 from xsrm_ref.inputs.text import brief
 from xsrm_ref.paper.loss import Vector
 
@@ -39,8 +39,8 @@ class PerClass:
 
     def __init__(self, known: Labels | None = None, /, **arguments: Any) -> None:
         self._given = {name: _Argument.read(value, name) for name, value in arguments.items()}
-        given = list(self._given.values())
-        self.classes: Labels = _classes_named_by(given) if known is None else known
+        self.classes = _classes_named_by([*self._given.values()]) if known is None else known
+        self._labelled = has_labels(self.classes)
 
     def values(self, name: str) -> list[Any]:
         """One argument, with its members unchecked."""
@@ -49,13 +49,13 @@ class PerClass:
     def priors(self) -> tuple[Fraction, ...]:
         """The argument `priors`. A `Counter` or a `value_counts()` stands for its proportions."""
         result = probabilities(self.values("priors"), "priors", self._given["priors"].is_tally)
-        return in_class_order(result, self.classes)
+        return in_class_order(result, self.classes) if self._labelled else result
 
     def vector(self, name: str, least: int = 1) -> Vector:
         """One argument as integers, each at least `least`. A tally may leave out its zeros."""
         values = self._given[name].in_order(self.classes, zeros_allowed=least <= 0)
-        result = [whole(x, f"{name}[{i}]", least) for i, x in enumerate(values)]
-        return in_class_order(result, self.classes)
+        result = wholes(values, name, least)
+        return in_class_order(result, self.classes) if self._labelled else result
 
 
 def priors(values: Priors, classes: Labels | None = None) -> tuple[Fraction, ...]:
