@@ -26,9 +26,12 @@ def parse(text: str) -> Any:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         rest = text[error.pos : error.pos + 20]
-        raise ValueError(
-            f"not valid JSON: {error}, at {repr(rest) if rest else 'the end'}"
-        ) from None
+        where = repr(rest) if rest else "the end"
+        if rest.startswith(("/", "#")):
+            where += '; JSON has no comments, but an object may have "notes"'
+        elif rest.startswith(("]", "}")) and text[: error.pos].rstrip().endswith(","):
+            where += "; remove the trailing comma"
+        raise ValueError(f"not valid JSON: {error}, at {where}") from None
     except RecursionError:
         raise ValueError("the JSON is nested too deeply") from None
 

@@ -31,7 +31,7 @@ def unpack(values: Any, name: str, limit: str = "POINTS") -> Sequence[Any]:
         return values
     most = getattr(limits, limit)
     shape = getattr(values, "shape", None)
-    if shape and shape[0] > most:
+    if (shape and shape[0] > most) or (isinstance(values, range) and values[most:]):
         raise too_many(name, limit)
     if (columns := _columns(values, name)) is not None:
         own = [unpack(each, name, limit) for each in columns]

@@ -68,7 +68,9 @@ def ordered(labels: Sequence[Any], given: Iterable[Hashable] | None = None) -> L
     present = _distinct(labels)
     if given is None:
         return Named(_sorted(present))
-    classes = given if isinstance(given, Named) else column(items(given, "classes"), "classes")
+    classes = (
+        given if isinstance(given, Named) else column(items(given, "classes", "CLASSES"), "classes")
+    )
     if len(known := _distinct(classes)) < len(classes):
         raise ValueError(f"classes has a label twice: {brief(tuple(classes))}")
     for stranger in (label for label in present if label not in known):

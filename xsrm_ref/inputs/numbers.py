@@ -10,6 +10,7 @@ from numbers import Integral, Rational
 from typing import Any
 
 from xsrm_ref import limits
+from xsrm_ref.inputs.columns import plain
 from xsrm_ref.inputs.text import brief
 
 Number = float | Fraction | Decimal | str
@@ -19,6 +20,7 @@ Number = float | Fraction | Decimal | str
 def whole(value: Any, name: str, least: int = 1) -> int:
     """An integer that is at least `least`."""
     if type(value) is not int:
+        value = plain(value)
         if isinstance(value, bool) or not isinstance(value, Integral):
             raise TypeError(f"{name} must be an integer, not {brief(value)}")
         value = int(value)
@@ -103,6 +105,8 @@ def _rational(value: Any, name: str) -> Fraction:
         return _from_decimal(Decimal(top), name) / _from_decimal(Decimal(bottom), name)
     if isinstance(value, str | Decimal):
         return _from_decimal(Decimal(value), name)
+    if (scalar := plain(value)) is not value:
+        return _rational(scalar, name)
     raise TypeError(f"{name} must be a number, not {brief(value)}")
 
 
