@@ -10,6 +10,7 @@ from typing import Any
 
 from xsrm_ref import limits
 from xsrm_ref.exact.enclosure import context
+from xsrm_ref.inputs.columns import plain
 from xsrm_ref.inputs.numbers import is_float, power_of_ten, rational
 from xsrm_ref.inputs.text import brief
 
@@ -80,11 +81,11 @@ def _check_sum(total: Fraction, members: Sequence[Any], name: str) -> None:
 
 def _epsilon(members: Sequence[Any]) -> float:
     """The precision of the coarsest float. JSON and `tolist` pass singles on as doubles."""
-    if all(isinstance(x, float) and _is_single(x) for x in members):
-        return _SINGLE_EPSILON
     narrow = {type(x) for x in members if is_float(x) and not isinstance(x, float)}
-    return max((float(sys.modules["numpy"].finfo(kind).eps) for kind in narrow), default=0.0)
+    if narrow:
+        return max(float(sys.modules["numpy"].finfo(kind).eps) for kind in narrow)
+    return _SINGLE_EPSILON if all(map(_is_single, map(plain, members))) else 0.0
 
 
-def _is_single(x: float) -> bool:
-    return x < 2 and struct.unpack("f", struct.pack("f", x)) == (x,)
+def _is_single(x: Any) -> bool:
+    return isinstance(x, float) and x < 2 and struct.unpack("f", struct.pack("f", x)) == (x,)
