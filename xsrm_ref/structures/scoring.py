@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, repeat
+from operator import ne
 from typing import Any, NamedTuple
 
 from xsrm_ref import inputs, limits
@@ -12,7 +13,7 @@ from xsrm_ref.solvers.levels.contenders import WAY_OUT
 from xsrm_ref.solvers.scale import point_weights
 
 _FREE_PASSES = 300  # As `limits.STEPS` says.
-_STEPS_A_POINT = 4  # Scoring a point takes about as long as this many steps of a solver.
+_STEPS_A_POINT = 3  # Scoring a point takes about as long as this many steps of a solver.
 
 Mistakes = tuple[int, ...]
 """For each class, an integer whose byte j is 1 if the classifier errs on point j, or else 0."""
@@ -57,7 +58,7 @@ class Scorer:
             raise TypeError(f"{self._origin} must return a callable or None, not {classifier!r}")
         self._budget.spend(_STEPS_A_POINT * len(self._points))
         answers = iter(inputs.predictions(classifier, self._points, len(self._m)))
-        wrong = [bytes(map(i.__ne__, islice(answers, m_i))) for i, m_i in enumerate(self._m)]
+        wrong = [bytes(map(ne, repeat(i, m_i), answers)) for i, m_i in enumerate(self._m)]
         mistakes = tuple([int.from_bytes(own, "little") for own in wrong])
         self._seen.add(mistakes)
         loss = sum([w * own.bit_count() for w, own in zip(self._weights, mistakes)])

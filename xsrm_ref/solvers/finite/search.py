@@ -2,7 +2,7 @@
 
 A sweep gives away the first free point, in every way, until each class has its hypothesis. After
 each move it keeps only the cheapest partial answers. If it drops none that had a chance, it is
-exact. Otherwise the next sweep is wider, and starts from the best partition so far.
+exact. Otherwise the next sweep is wider, and need only beat the best partition so far.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,8 @@ from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.finite.multipliers import Menu, Multipliers
 
 _WIDENING = 4
-_PARTIAL = 60  # Making and sorting a partial answer takes about as long as this many steps.
-_TRIAL = 3  # Trying a hypothesis takes this many.
+# The steps that it takes to try a hypothesis, to sort one, and to make and sort a partial answer.
+_TRY, _SORT, _PARTIAL = 2, 10, 60
 
 
 class Partial(NamedTuple):
@@ -26,82 +26,95 @@ class Partial(NamedTuple):
     masks: Vector
 
 
-Option = tuple[int, int, int]
-"""The excess, mask and level of a hypothesis."""
+class Options:
+    """One class's hypotheses whose excess is at most `room`, each as (excess, mask, level)."""
+
+    def __init__(self, menu: Menu, excess: Sequence[int], room: int) -> None:
+        every = zip(excess, menu.subsets.masks, menu.levels)
+        self.by_mask = {option[1]: option for option in every if option[0] <= room}
+        self._by_first_point: dict[int, list[tuple[int, int, int]]] = {}
+        for excess_of_mask, mask, level in sorted(self.by_mask.values()):
+            self._by_first_point.setdefault(mask & -mask, []).append((excess_of_mask, mask, level))
+
+    def starting(self, free: int, is_last: bool) -> Sequence[tuple[int, int, int]]:
+        """Those that start at the first free point, cheapest first. The last class takes all."""
+        if is_last:
+            return [self.by_mask[free]] if free in self.by_mask else []
+        return self._by_first_point.get(free & -free, [])
 
 
 class PartitionSearch:
-    """Finds, for each k, a cheapest partition of just those levels, if it costs at most `slack`
-    more than the cheapest of all. With a negative slack it finds one within that of the cheapest.
+    """For each k, a cheapest partition of just those levels, if it is within `slack` of the least.
 
-    `best` holds those found so far, cheapest first. No partition costs less than `floor`.
+    With a negative slack there are no ties: a partition must beat the best by that much.
+    `best` holds those found so far, cheapest first. None that is missing costs less than `floor`.
     """
 
     def __init__(self, menus: Sequence[Menu], multipliers: Multipliers, slack: int) -> None:
         self._menus, self._multipliers, self._slack = menus, multipliers, slack
         cause = "the search of G_k needs more steps"
         self._budget = limits.Budget("STEPS", cause, "use smaller classes")
-        self._ceiling = sum(max(menu.costs) for menu in menus) + max(slack, 0)
+        self._ceiling = sum(max(menu.costs) for menu in menus)
+        self._work = 0
         self.best: list[Partial] = []
         self.floor = multipliers.bound
 
     def run(self) -> None:
         """Sweeps until one sweep is exact. Between two, it spends as long on the multipliers."""
         width = 1
-        while True:
-            self._work = 0
-            if (cutoff := self._sweep(width)) > self._ceiling:
-                return
-            self.floor = max(self.floor, cutoff)
-            width *= _WIDENING
+        while (cutoff := self._sweep(width)) <= self._ceiling:
+            self.floor, width = max(self.floor, cutoff), width * _WIDENING
             for _ in range(self._work // self._multipliers.work):
                 if not self._multipliers.improve(self._ceiling):
                     break
-                self._spend(2 * self._multipliers.work)
+                self._spend(self._multipliers.work)
+            self._work = 0
 
     def _sweep(self, width: int) -> int:
         """Finds the partitions that cost less than the result. That is above the ceiling, unless
         the width made it drop a partial answer."""
-        self._options = self._sorted_options()
-        nothing = (0,) * len(self._menus)
-        everything = (1 << self._menus[0].subsets.size) - 1
-        layer = [Partial(self._multipliers.bound, everything, nothing, nothing)]
-        cutoffs = []
-        for _ in self._menus:
-            self._cutoff = self._ceiling + 1  # The layer holds all that cost less.
-            layer = self._next_layer(layer, width)
-            cutoffs.append(self._cutoff)
+        bound, options = self._multipliers.bound, []
+        for menu, excess in zip(self._menus, self._multipliers.excess()):
+            options.append(Options(menu, excess, self._ceiling - bound))
+            self._spend(_TRY * len(excess) + _SORT * len(options[-1].by_mask))
+        nothing, everything = (0,) * len(options), (1 << self._menus[0].subsets.size) - 1
+        layer, cutoffs = [Partial(bound, everything, nothing, nothing)], []
+        for _ in options:
+            layer, cutoff = self._next_layer(layer, options, width)
+            cutoffs.append(cutoff)
         if layer:
             self.best = self._undominated(self.best + layer)
             self._ceiling = self.best[0].cost + self._slack
         return min(cutoffs)
 
-    def _next_layer(self, layer: list[Partial], width: int) -> list[Partial]:
+    def _next_layer(
+        self, layer: list[Partial], options: list[Options], width: int
+    ) -> tuple[list[Partial], int]:
+        """The cheapest extensions, and a cost below which none is missing."""
         extended: list[Partial] = []
-        for partial in layer:
-            extended += self._extensions(partial)
-            if len(extended) > 2 * width:
-                extended = self._narrowed(extended, width)
-        return self._narrowed(extended, width)
+        cutoff = self._ceiling + 1
+        for done, partial in enumerate(layer, 1):
+            extended += self._extensions(partial, options, cutoff)
+            if len(extended) > 2 * width or done == len(layer):
+                extended = self._undominated(extended)
+                if len(extended) > width:
+                    extended, cutoff = extended[:width], extended[width].cost
+        return extended, cutoff
 
-    def _narrowed(self, partials: list[Partial], width: int) -> list[Partial]:
-        partials = self._undominated(partials)
-        if len(partials) > width:
-            self._cutoff = partials[width].cost
-        return partials[:width]
-
-    def _extensions(self, partial: Partial) -> Iterator[Partial]:
+    def _extensions(
+        self, partial: Partial, options: list[Options], cutoff: int
+    ) -> Iterator[Partial]:
         """Some class takes the first free point. When none is left, the rest take nothing."""
         cost, free, k, masks = partial
         waiting = [i for i, k_i in enumerate(k) if not k_i]
-        room, work = self._cutoff - cost, len(k)
+        room, work = cutoff - cost, _SORT * len(k)
         for i in waiting if free else waiting[:1]:
-            for excess, mask, level in self._options[i].get(free & -free, ()):
-                work += _TRIAL
+            for excess, mask, level in options[i].starting(free, len(waiting) == 1):
+                work += _TRY
                 if excess >= room:
                     break
-                if mask == free if len(waiting) == 1 else mask & free == mask:
-                    work += _PARTIAL + 2 * len(k)
+                if mask & free == mask:
+                    work += _PARTIAL + len(k)
                     new_k, new_masks = _with(k, i, level), _with(masks, i, mask)
                     yield Partial(cost + excess, free ^ mask, new_k, new_masks)
         self._spend(work)
@@ -116,22 +129,6 @@ class PartitionSearch:
             if cost <= least.setdefault((free, tuple(map(bool, k))), cost) + max(self._slack, 0):
                 kept.setdefault((free, k), partial)
         return list(kept.values())
-
-    def _sorted_options(self) -> list[dict[int, list[Option]]]:
-        """Each class's affordable hypotheses by their first point, cheapest first."""
-        room, options = self._ceiling - self._multipliers.bound, []
-        for menu, excess in zip(self._menus, self._multipliers.excess()):
-            own = [
-                option
-                for option in zip(excess, menu.subsets.masks, menu.levels)
-                if option[0] <= room
-            ]
-            self._spend(_TRIAL * len(excess) + _PARTIAL * len(own) // 3)
-            by_first: dict[int, list[Option]] = {}
-            for option in sorted(own):
-                by_first.setdefault(option[1] & -option[1], []).append(option)
-            options.append(by_first)
-        return options
 
     def _spend(self, steps: int) -> None:
         self._work += steps
