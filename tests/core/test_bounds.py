@@ -83,10 +83,10 @@ def test_a_classifier_that_has_memorised_noise_on_the_line_gets_no_bound_below_o
     assert (fit.loss, xr.loss_bound(T, fit.classifier, sample, H)) == (0, 1)
 
 
-def test_the_end_of_the_default_run_is_certified_near_one_in_a_hundred():
+def test_ten_thousand_examples_of_the_default_problem_are_certified_near_one_in_a_hundred():
     problem = xr.example_problem()
-    run = xr.xsrm(problem.source(0), T, problem.priors)
-    last = next(islice(run, 10_000, None))
+    run = xr.xsrm(problem.source(0), T, problem.priors, step=200)
+    last = next(islice(run, 50, None))
     bound = xr.loss_bound(T, last.classifier, last.sample, problem.priors)
     assert problem.true_loss(last.classifier) < bound <= F(11, 1000)
 

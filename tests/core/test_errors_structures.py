@@ -57,8 +57,9 @@ TOO_LARGE = [
 
 LOWERED = [
     ("STEPS", 2, lambda: xr.select(PAIR, [[0, 0], [1, 1]], H), "the search of G_k needs more steps", "use smaller classes"),
+    ("STEPS", 2, lambda: xr.erm(PAIR, [[0], [1]], H, (1, 1)), "the search of G_k needs more steps", "use smaller classes"),
     ("STEPS", 2, lambda: cells(4), "shattering needs more steps", "use a smaller domain"),
-    ("ERM_CALLS", 9, lambda: xr.select(Spy(T), *NOISY), "the search over k needs more vectors", "raise const, or use fewer levels. The best so far is k = (1, 1, 1), and the least criterion is within a gap of"),
+    ("ERM_CALLS", 9, lambda: xr.select(Spy(T), *NOISY), "the search over k needs more vectors", "raise const, or use fewer levels"),
     ("ERM_CALLS", 8, lambda: cells(3).perfect(xr.Sample([[0], [1]])), "F* needs more vectors k", "use fewer levels"),
     ("ENUMERATION", 3, lambda: cells(2), "classes[1] has more hypotheses", "use a smaller class"),
     ("ENUMERATION", 8, lambda: list(cells(3).classifiers((3, 3, 3))), "G_k has more candidates", "use a smaller k or domain"),
@@ -76,4 +77,4 @@ def test_the_error_names_the_argument_and_the_cause(kind, call, text):
 )
 def test_a_search_past_a_limit_is_refused(name, limit, call, cause, way_out, monkeypatch):
     monkeypatch.setattr(xr.limits, name, limit)
-    assert message(xr.LimitError, call).startswith(past(cause, name, way_out))
+    assert message(xr.LimitError, call).split(". The best")[0] == past(cause, name, way_out)

@@ -1,5 +1,6 @@
 """B_k, G_k, finite structures and a user's own structure, against brute force."""
 
+import re
 from fractions import Fraction as F
 from itertools import combinations, count, islice, product
 from random import Random
@@ -11,8 +12,17 @@ from hypothesis import strategies as st
 
 import xsrm_ref as xr
 from tests.core import reference, strategies
+from xsrm_ref.paper.structures import vc_dimension
 
 HALVES = (0.5, 0.5)
+EVERY_PENALTY = pytest.mark.parametrize(
+    "penalty",
+    [
+        *["paper", "talagrand", "realisable"],
+        pytest.param(lambda m, k: F(k * k, m * m), id="convex and quick to fall"),
+        pytest.param(lambda m, k: F(k + 3 * (k // 2), 8 + m % 3), id="uneven"),
+    ],
+)
 
 
 def subsets(domain, most):
@@ -74,7 +84,8 @@ def test_vc_dimension_is_the_largest_shattered_set():
         domain = range(random.randint(1, 6))
         everything = subsets(domain, len(domain))
         hypotheses = random.sample(everything, random.randint(1, len(everything)))
-        assert xr.vc_dimension(hypotheses, domain) == shattered(hypotheses, domain)
+        defined = vc_dimension([frozenset(h) for h in hypotheses], frozenset(domain))
+        assert xr.vc_dimension(hypotheses, domain) == defined == shattered(hypotheses, domain)
 
 
 def test_half_planes_on_points_of_the_plane_have_dimension_three():
@@ -162,6 +173,67 @@ def compare_with_enumeration(sample, priors, const, random, domain):
                 == xr.empirical_loss(chosen.classifier, sample, priors)
             )
             assert chosen.classifier in structure.classifiers(chosen.k)
+
+
+@EVERY_PENALTY
+def test_finite_select_is_enumeration_under_every_penalty(penalty):
+    random, domain = Random(5), range(4)
+    for classes in (2, 2, 2, 3, 3, 3, 4):
+        size = random.choice([2, 4])
+        structure = cells(4) if classes < 4 else rays_and_intervals(4)
+        sample = [random.choices(domain, k=size) for _ in range(classes)]
+        call = structure, sample, strategies.random_priors(random, classes)
+        options = {"penalty": penalty, "const": random.choice([F(1, 10), F(1, 2), 1])}
+        chosen, plain = xr.select(*call, **options), xr.select_by_enumeration(*call, **options)
+        assert (chosen.minimisers, chosen.loss) == (plain.minimisers, plain.loss)
+        assert chosen.loss == xr.empirical_loss(chosen.classifier, *call[1:])
+
+
+def rays_and_intervals(n):
+    """The first two levels of `Thresholds` on n points."""
+    rays = [range(a, n) for a in range(n + 1)]
+    intervals = [range(a, b) for a, b in combinations(range(n), 2)]
+    return xr.FiniteStructure(range(n), [rays, rays + intervals])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_six_classes_on_thirty_points_agree_with_the_line(seed):
+    random, priors = Random(seed), [F(1, 6)] * 6
+    spread = [5, 12, 30, 30][seed]
+    sample = [[(5 * i + random.randrange(spread)) % 30 for _ in range(8)] for i in range(6)]
+    structure, line = rays_and_intervals(30), xr.Thresholds(range(1, 30))
+    table = {k: xr.erm(line, sample, priors, k).loss for k in product((1, 2), repeat=6)}
+    for k in random.sample(sorted(table), 4):
+        assert xr.erm(structure, sample, priors, k).loss == table[k]
+    for const in (F(1, 10), 1, 3):
+        chosen = xr.select(structure, sample, priors, const=const)
+        plain = xr.select_from_losses(table, [8] * 6, priors, const=const)
+        assert (chosen.minimisers, chosen.loss) == (plain.minimisers, plain.loss)
+
+
+def test_every_tie_between_many_classes_is_kept():
+    # Ten points need two classes of level 2 beside six of level 1, and any two will do.
+    structure = xr.FiniteStructure(range(10), [subsets(range(10), k) for k in (1, 2)])
+    chosen = xr.select(structure, [[i, i] for i in range(8)], [F(1, 8)] * 8)
+    assert list(chosen.minimisers) == [k for k in product((1, 2), repeat=8) if sum(k) == 10]
+
+
+def test_a_refused_finite_search_reports_a_gap_that_holds(monkeypatch):
+    random, priors, structure = Random(3), [F(1, 9)] * 9, rays_and_intervals(20)
+    call = structure, [random.choices(range(20), k=20) for _ in priors], priors
+    least, fit = xr.select(*call), xr.erm(*call, [2] * 9)
+    monkeypatch.setattr(xr.limits, "STEPS", 150_000)
+    with pytest.raises(xr.LimitError) as error:
+        xr.select(*call)
+    k, gap = re.search(r"best so far is k = \((.*)\), .* gap of (.*)%", str(error.value)).groups()
+    k = tuple(map(int, k.split(",")))
+    with pytest.raises(xr.LimitError) as error:
+        xr.erm(*call, [2] * 9)
+    loss, to_go = re.search(r"the loss (.*), and a gap of (.*) to", str(error.value)).groups()
+    assert float(loss) - 1.05 * float(to_go) <= fit.loss <= float(loss) + 1e-6
+    monkeypatch.undo()
+    criterion = xr.epsilon(least.m, k, priors) + xr.erm(*call, k).loss
+    assert 0 < float(gap) < 50 and float(criterion) * (1 - float(gap) / 100) <= least.penalised_loss
 
 
 def test_two_category_srm_needs_no_complement_in_the_class():
