@@ -60,7 +60,7 @@ LOWERED = [
     ("STEPS", 2, lambda: xr.erm(PAIR, [[0], [1]], H, (1, 1)), "the search of G_k needs more steps", "use smaller classes"),
     ("STEPS", 2, lambda: cells(4), "shattering needs more steps", "use a smaller domain"),
     ("ERM_CALLS", 9, lambda: xr.select(Spy(T), *NOISY), "the search over k needs more vectors", "raise const, or use fewer levels"),
-    ("ERM_CALLS", 8, lambda: cells(3).perfect(xr.Sample([[0], [1]])), "F* needs more vectors k", "use fewer levels"),
+    ("ERM_CALLS", 4, lambda: cells(3).perfect(xr.Sample([[0], [1]])), "F* needs more vectors k", "use fewer levels"),
     ("ENUMERATION", 3, lambda: cells(2), "classes[1] has more hypotheses", "use a smaller class"),
     ("ENUMERATION", 8, lambda: list(cells(3).classifiers((3, 3, 3))), "G_k has more candidates", "use a smaller k or domain"),
 ]

@@ -216,6 +216,13 @@ def test_every_tie_between_many_classes_is_kept():
     structure = xr.FiniteStructure(range(10), [subsets(range(10), k) for k in (1, 2)])
     chosen = xr.select(structure, [[i, i] for i in range(8)], [F(1, 8)] * 8)
     assert list(chosen.minimisers) == [k for k in product((1, 2), repeat=8) if sum(k) == 10]
+    assert structure.perfect(xr.Sample([[i] for i in range(8)])) == chosen.minimisers
+
+
+def test_the_least_perfect_k_of_many_classes_is_found_among_a_million():
+    # Under rays and intervals, only the last class can make do with a ray.
+    sample = xr.Sample([[i] for i in range(20)])
+    assert rays_and_intervals(20).perfect(sample) == ((2,) * 19 + (1,),)
 
 
 def test_a_refused_finite_search_reports_a_gap_that_holds(monkeypatch):

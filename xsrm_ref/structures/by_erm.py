@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from itertools import islice, product
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from xsrm_ref import limits
@@ -10,6 +10,7 @@ from xsrm_ref.inputs import Sample
 from xsrm_ref.paper import srm
 from xsrm_ref.paper.loss import Vector, Zeta
 from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.solvers.levels.minimal import minimal
 from xsrm_ref.solvers.levels.search import LevelSearch
 from xsrm_ref.structures.listing import Listing, checked_levels
 from xsrm_ref.structures.scoring import Scored, Scorer
@@ -60,16 +61,14 @@ def search_two_category(
 
 
 def perfect(structure: "Structure", sample: Sample) -> tuple[Vector, ...]:
-    """The minimal k without an error, by trying each k that is not above one already found."""
+    """The minimal k without an error. The classes are nested, so every greater k has none."""
     uniform = (Fraction(1, len(sample)),) * len(sample)
-    budget = limits.Budget("ERM_CALLS", "F* needs more vectors k", "use fewer levels")
-    minimal: list[Vector] = []
-    for k in product(*[_finitely_many(structure, i) for i in range(len(sample))]):
-        budget.spend(1)
-        if not any(all(map(int.__le__, smaller, k)) for smaller in minimal):
-            fitted = structure.fit(sample, uniform, k)
-            minimal += [k] if fitted and not fitted[0] else []
-    return tuple(minimal)
+
+    def has_no_error(k: Vector) -> bool:
+        fitted = structure.fit(sample, uniform, k)
+        return fitted is not None and fitted[0] == 0
+
+    return tuple(minimal([_finitely_many(structure, i) for i in range(len(sample))], has_no_error))
 
 
 def _finitely_many(structure: "Structure", i: int) -> list[int]:

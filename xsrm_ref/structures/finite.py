@@ -131,7 +131,7 @@ class FiniteStructure(BuiltIn, built_in=True):
                 )
             size = bisect_right(levels, levels[subsets.masks.index(mask)])
             errors = sum([n for n, label in zip(self._counts(points), labels) if label != i])
-            certificates.append(of_listed(len(points), errors, size, len(self.levels(i))))
+            certificates.append(of_listed(len(points), errors, size, len(set(levels))))
         return certificates
 
     def _read(self, chain: Any, name: str) -> partitions.Chain:

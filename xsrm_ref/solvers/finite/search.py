@@ -11,6 +11,7 @@ from typing import NamedTuple
 from xsrm_ref import limits
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.finite.multipliers import Menu, Multipliers
+from xsrm_ref.solvers.vectors import replaced
 
 _WIDENING = 4
 # The steps that it takes to try a hypothesis, to sort one, and to make and sort a partial answer.
@@ -115,7 +116,7 @@ class PartitionSearch:
                     break
                 if mask & free == mask:
                     work += _PARTIAL + len(k)
-                    new_k, new_masks = _with(k, i, level), _with(masks, i, mask)
+                    new_k, new_masks = replaced(k, i, level), replaced(masks, i, mask)
                     yield Partial(cost + excess, free ^ mask, new_k, new_masks)
         self._spend(work)
 
@@ -133,7 +134,3 @@ class PartitionSearch:
     def _spend(self, steps: int) -> None:
         self._work += steps
         self._budget.spend(steps)
-
-
-def _with(vector: Vector, i: int, value: int) -> Vector:
-    return (*vector[:i], value, *vector[i + 1 :])

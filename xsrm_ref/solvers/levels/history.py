@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.vectors import replaced
 
 
 class Report(NamedTuple):
@@ -52,17 +53,14 @@ class History:
 
     def _near(self, ranks: Vector) -> Iterator[tuple[Vector, Report]]:
         """The reports at these ranks, and one rank below or above them in one class."""
-        near = [ranks]
-        for i, rank in enumerate(ranks):
-            before, after = ranks[:i], ranks[i + 1 :]
-            near += (*before, rank - 1, *after), (*before, rank + 1, *after)
-        return ((other, self._reports[other]) for other in near if other in self._reports)
+        near = [replaced(ranks, i, rank + by) for i, rank in enumerate(ranks) for by in (-1, 1)]
+        return ((other, self._reports[other]) for other in [ranks, *near] if other in self._reports)
 
     def _range(self, report: Report) -> tuple[int, int]:
         """Bounds on the present least loss. An empty G_k counts as worse than any loss."""
         one, (_, m, loss) = self._scale.one, report
         if loss is None:
-            return 3 * one, 3 * one  # An upper bound below is at most 2.
+            return 3 * one, 3 * one  # For any other G_k, both bounds are at most 2.
         then = loss.numerator * one // loss.denominator
         if m == self._m:
             return then, then

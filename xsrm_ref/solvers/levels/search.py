@@ -12,6 +12,7 @@ from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers.levels.contenders import Contenders
 from xsrm_ref.solvers.levels.history import History
 from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.vectors import replaced
 
 C = TypeVar("C")
 
@@ -95,7 +96,7 @@ class LevelSearch(Generic[C]):
         """Raises one class that no raised class precedes. That reaches each vector just once."""
         for i, rank in enumerate(ranks):
             if self._has(i, rank + 1):
-                yield (*ranks[:i], rank + 1, *ranks[i + 1 :])
+                yield replaced(ranks, i, rank + 1)
             if rank:
                 return
 

@@ -1,0 +1,113 @@
+"""Finite structures, a user's own structure, and the bounds on the true loss."""
+
+import math
+from fractions import Fraction
+from itertools import combinations, islice
+from random import Random
+
+import numpy as np
+from scipy.optimize import LinearConstraint, milp
+from scipy.sparse import csr_array
+
+import xsrm_ref as xr
+from tests.benchmarks.timing import agree, alone, ratio, timed
+
+
+def sort_time():
+    random = Random(0)
+    return timed(sorted, [random.random() for _ in range(200_000)])[0]
+
+
+def chain(points, most):
+    """Rays, then intervals, then unions of two intervals, by their VC dimensions."""
+    levels = {1: [range(a, points) for a in range(points + 1)]}
+    levels[2] = levels[1] + [range(*ends) for ends in combinations(range(points), 2)]
+    if most > 2:
+        ends = combinations(range(points + 1), 4)
+        levels[4] = levels[2] + [[*range(a, b), *range(c, d)] for a, b, c, d in ends]
+    return levels
+
+
+def overlapping(seed, points, classes):
+    random, width = Random(seed), points / classes
+    draws = [[random.gauss((i + 0.5) * width, width) for _ in range(50)] for i in range(classes)]
+    return [[min(max(int(x), 0), points - 1) for x in own] for own in draws]
+
+
+def set_partitioning(levels, points, sample, const):
+    """The least criterion by HiGHS, with one variable for each class and hypothesis."""
+    least = {tuple(b): k for k in sorted(levels, reverse=True) for b in levels[k]}
+    costs, cells = [], []
+    for i, own in enumerate(sample):
+        m, counts = len(own), np.bincount(own, minlength=points).tolist()
+        for b, k in least.items():
+            cells += [(row, len(costs)) for row in (*b, points + i)]
+            costs.append(1 - sum(counts[x] for x in b) / m + const * math.sqrt(k * math.log(m) / m))
+    once = LinearConstraint(csr_array((np.ones(len(cells)), tuple(zip(*cells)))), 1, 1)
+    options = {"mip_rel_gap": 0}
+    return milp(costs, constraints=once, integrality=1, options=options).fun / len(sample)
+
+
+def finite(seeds):
+    for points, classes, most in (30, 6, 2), (30, 20, 2), (60, 10, 2), (20, 6, 4):
+        levels, priors = chain(points, most), [Fraction(1, classes)] * classes
+        structure, pairs = xr.FiniteStructure(range(points), levels.values()), []
+        for seed in seeds:
+            sample = overlapping(seed, points, classes)
+            ours, chosen = timed(xr.select, structure, sample, priors, const=0.3)
+            theirs, least = timed(set_partitioning, levels, points, sample, 0.3)
+            agree(chosen.penalised_loss, least)
+            pairs.append((ours, theirs))
+        job = f"finite select, {points} points, {classes} classes, k <= {most}"
+        ratio(f"{job}: HiGHS", pairs, 2)
+        ratio(f"{job}: sorts", [(ours, sort_time()) for ours, _ in pairs], 30, at_most=True)
+
+
+class OneCut(xr.Structure):
+    """Its ERM takes no time, so that all the time of a run is the package's own."""
+
+    def __init__(self, levels):
+        self.own_levels = levels
+
+    def levels(self, i):
+        return self.own_levels
+
+    def erm(self, sample, priors, k):
+        return lambda x: int(x > 0.5)
+
+
+def own_structure(seeds):
+    halves, random = (0.5, 0.5), Random(seeds[0])
+
+    def source(i, count):
+        return [random.gauss(i, 1) for _ in range(count)]
+
+    for m in 5_000, 50_000:
+        run = xr.xsrm(source, OneCut([1]), halves, initial=m)
+        step = next(run)
+        ours, _ = timed(lambda run=run: list(islice(run, 5)))
+        one_pass, _ = timed(xr.empirical_loss, step.classifier, step.sample, halves)
+        job = f"own structure, a step at {2 * m:,}: one scoring"
+        ratio(job, [(ours / 5, one_pass)], 1.2, at_most=True)
+
+    def refused(sample):
+        try:
+            xr.select(OneCut(range(1, 10**9)), sample, halves, const=0.001)
+        except xr.LimitError:
+            return
+        raise SystemExit("the search was not refused")
+
+    pairs = [(timed(refused, [source(0, m), source(1, m)])[0], sort_time()) for m in (100, 5_000)]
+    ratio("own structure, a refusal: sorts", pairs, 300, at_most=True)
+
+
+def bounds(seeds):
+    random, halves = Random(seeds[0]), (0.5, 0.5)
+    sample = xr.Sample([[random.gauss(i, 1) for _ in range(500_000)] for i in range(2)])
+    c = xr.LineClassifier([0.5], [0, 1])
+    alone("empirical_loss, 10^6 noisy points", timed(xr.empirical_loss, c, sample, halves)[0])
+    alone("loss_bound, the same", timed(xr.loss_bound, xr.Thresholds(), c, sample, halves)[0])
+    alone("holdout_bound, the same", timed(xr.holdout_bound, c, sample, halves)[0])
+
+
+JOBS = [finite, own_structure, bounds]
