@@ -55,6 +55,7 @@ def printable(value: object) -> str:
 
 def name(option: object) -> str:
     """A name as it is, a function by its own name, and anything else by that of its class."""
+    option = getattr(option, "func", option)  # As in `functools.partial`.
     own = getattr(option, "__name__", type(option).__name__)
     return printable(option if isinstance(option, str) else own)
 

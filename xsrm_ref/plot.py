@@ -1,14 +1,15 @@
 """Pictures. Each function draws on a matplotlib `Axes`, a new one by default, and returns it."""
 
-import math
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import cycle
+from itertools import chain, cycle, pairwise
 from typing import Any
 
 try:
     from matplotlib.axes import Axes
+    from matplotlib.colors import to_rgba
     from matplotlib.figure import Figure as Figure
     from matplotlib.lines import Line2D
+    from matplotlib.patches import Rectangle
     from matplotlib.ticker import MaxNLocator
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
@@ -23,38 +24,28 @@ from xsrm_ref.experiments.outcomes import MEASURES, Comparison, Measure
 from xsrm_ref.inputs import Counts, PenaltyLike, Priors, Sample, SampleLike, on_the_line
 from xsrm_ref.oracle.run import Run, Step
 from xsrm_ref.oracle.trajectory import nm_state, optimal_allocations
+from xsrm_ref.paper.loss import Classifier
 from xsrm_ref.structures import LineClassifier
+from xsrm_ref.structures.prunings import TreeClassifier
 
 _MARKS = 200  # The most values of n at which a curve solves for m*.
 _WIDEST = 1e300  # matplotlib's own arithmetic overflows near the largest double.
-_TICKS = 8  # The most sample sizes that an axis names.
+_MANY = 2000  # More points than this are stored as pixels, even in an SVG or PDF.
+_GRID = 120  # Pixels along a side, where a classifier does not know its regions.
+_TINT = 0.13  # The opacity of a region.
+_TICKS = 8  # Two numbers on an axis stand at least this part of it apart.
 _STYLES = ("o-", "x--", "s-", "^-", "d--", "v-", "+--")  # Seven, against ten colours.
 _BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
 
 
 def sample(
-    sample: SampleLike, classifier: LineClassifier | None = None, *, ax: Axes | None = None
+    sample: SampleLike, classifier: Classifier | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """A row of points for each class, over the regions that the classifier gives to each."""
+    """The points of each class, on the line or in the plane, over the classifier's regions."""
     sample = Sample(sample)
-    rows = [_doubles(own, f"sample[{i}]") for i, own in enumerate(sample)]
-    if not isinstance(classifier, LineClassifier | None):
-        raise TypeError(f"classifier must be a LineClassifier, not {type(classifier).__name__}")
-    ax = _axes(ax)
-    for i, xs in enumerate(rows):
-        ax.plot(xs, [i] * len(xs), "|", color=f"C{i}", markersize=11, rasterized=len(xs) > 2000)
-    if classifier:
-        cuts = _doubles(classifier.cuts, "cuts")
-        for cut in cuts:
-            ax.axvline(cut, color="0.25", linewidth=0.7)
-        low, high = ax.get_xlim()
-        ends = [low, *cuts, high]
-        for j, i in enumerate(classifier.labels):
-            ax.axvspan(ends[j], ends[j + 1], color=f"C{i}", alpha=0.13, linewidth=0)
-        ax.set_xlim(low, high)
-    ax.set_yticks(range(len(rows)), [_literal(label) for label in sample.classes])
-    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel="x", ylabel="class")
-    ax.set_title("The sample and its classifier" if classifier else "The sample")
+    first = next(chain.from_iterable(sample), None)
+    ax = (_in_the_plane if isinstance(first, tuple) else _on_the_line)(sample, classifier, ax)
+    ax.set_title("The sample" if classifier is None else "The sample and its classifier")
     return ax
 
 
@@ -91,7 +82,10 @@ def shares(
     if target:
         marks = [steps[count - 1] for count in _spread(len(steps))]
         marks = [step for step in marks if sum(step.m) >= floor * len(target)]
-        optima = [optimal_allocations(sum(s.m), target, s.priors, floor=floor).first for s in marks]
+        optima = [
+            optimal_allocations(sum(s.m), target, s.priors, floor=floor, penalty=penalty).first
+            for s in marks
+        ]
         for i in range(len(target)):
             ax.plot([s.n for s in marks], [m[i] / sum(m) for m in optima], ":", color=f"C{i}")
     ax.set(ylabel=r"$m_i \,/\, \Vert m \Vert$", title="Share of the sample")
@@ -154,13 +148,70 @@ def comparison(
         label = _literal(policy)
         curves.append(ax.errorbar(totals, means, margins, fmt=style, ms=4, capsize=3, label=label))
     ax.set_xscale("log")
-    ticks = totals[:: -math.ceil(len(totals) / _TICKS)]
+    ticks = _apart(totals)
     ax.set_xticks(ticks, [str(total) for total in ticks])
     ax.set_xticks([], minor=True)
     ax.set(xlabel="examples", ylabel=f"mean of {len(comparison.seeds)} seeds")
     title = (comparison.loss_name if name == "loss" else name).capitalize()
     ax.set_title(f"{title} minus {_literal(comparison.baseline)}'s" if paired else title)
     _legend(ax, curves, [_literal(policy) for policy in comparison.outcomes])
+    return ax
+
+
+def _on_the_line(sample: Sample, classifier: Classifier | None, ax: Axes | None) -> Axes:
+    """A row of points for each class."""
+    rows = [_doubles(own, f"sample[{i}]") for i, own in enumerate(sample)]
+    if not isinstance(classifier, LineClassifier | TreeClassifier | None):
+        raise TypeError(
+            "on the line, classifier must be a LineClassifier or a TreeClassifier, "
+            f"not {type(classifier).__name__}"
+        )
+    ax = _axes(ax)
+    for i, xs in enumerate(rows):
+        ax.plot(xs, [i] * len(xs), "|", color=f"C{i}", markersize=11, rasterized=len(xs) > _MANY)
+    if isinstance(classifier, LineClassifier):
+        cuts = _doubles(classifier.cuts, "cuts")
+        for cut in cuts:
+            ax.axvline(cut, color="0.25", linewidth=0.7)
+        low, high = ax.get_xlim()
+        spans = list(zip(pairwise([low, *cuts, high]), classifier.labels))
+    else:
+        regions = classifier.regions([ax.get_xlim()]) if classifier else []
+        spans = [((float(left), float(right)), i) for ((left, right),), i in regions]
+    ax.set_xlim(ax.get_xlim())  # The regions fill the view, and must not widen it.
+    for (left, right), i in spans:
+        ax.axvspan(left, right, color=f"C{i}", alpha=_TINT, linewidth=0)
+    ax.set_yticks(range(len(rows)), [_literal(label) for label in sample.classes])
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel="x", ylabel="class")
+    return ax
+
+
+def _in_the_plane(sample: Sample, classifier: Classifier | None, ax: Axes | None) -> Axes:
+    """A tree's regions are exact. Any other classifier is asked at the centres of a grid."""
+    clouds = [_coordinates(own, f"sample[{i}]") for i, own in enumerate(sample)]
+    ax = _axes(ax)
+    dots = [
+        ax.plot(xs, ys, ".", color=f"C{i}", markersize=5, rasterized=len(xs) > _MANY)[0]
+        for i, (xs, ys) in enumerate(clouds)
+    ]
+    view = [ax.get_xlim(), ax.get_ylim()]
+    ax.set(xlim=view[0], ylim=view[1], xlabel="x[0]", ylabel="x[1]")
+    if isinstance(classifier, TreeClassifier):
+        for box, i in classifier.regions(view):
+            (left, right), (bottom, top) = ([float(end) for end in side] for side in box)
+            look = {"facecolor": to_rgba(f"C{i}", _TINT), "edgecolor": "0.25", "linewidth": 0.5}
+            ax.add_patch(Rectangle((left, bottom), right - left, top - bottom)).set(**look)
+        if names := classifier.tree.space.names:
+            ax.set(xlabel=_literal(names[0]), ylabel=_literal(names[1]))
+    elif classifier is not None:
+        xs, ys = (
+            [low + (high - low) * (j + 0.5) / _GRID for j in range(_GRID)] for low, high in view
+        )
+        answers = inputs.predictions(classifier, [(x, y) for y in ys for x in xs], sample.classes)
+        tints = [to_rgba(f"C{i}", _TINT) for i in range(len(sample))]
+        pixels = [[tints[i] for i in answers[j : j + _GRID]] for j in range(0, _GRID**2, _GRID)]
+        ax.imshow(pixels, extent=(*view[0], *view[1]), origin="lower", aspect="auto")
+    _legend(ax, dots, [_literal(label) for label in sample.classes], **_BESIDE)
     return ax
 
 
@@ -206,11 +257,30 @@ def _spread(last: int) -> list[int]:
     return sorted({last, *(round(last ** (j / _MARKS)) for j in range(_MARKS))})
 
 
+def _apart(totals: Sequence[int]) -> list[int]:
+    """Those of the ascending totals that a logarithmic axis has room to name."""
+    ratio, kept = (totals[-1] / totals[0]) ** (1 / _TICKS), [totals[-1]]
+    for total in reversed(totals[:-1]):
+        if total * ratio <= kept[0]:
+            kept.insert(0, total)
+    return kept
+
+
 def _doubles(points: tuple[Any, ...], name: str) -> list[float]:
     for place, x in enumerate(on_the_line(points, name)):
         if not -_WIDEST <= x <= _WIDEST:
             raise ValueError(f"{name}[{place}] is too large to draw: the limit is {_WIDEST:g}")
     return [float(x) for x in points]
+
+
+def _coordinates(points: tuple[Any, ...], name: str) -> list[list[float]]:
+    for place, x in enumerate(points):
+        if not isinstance(x, tuple) or len(x) != 2:
+            raise ValueError(
+                f"{name}[{place}] is {inputs.brief(x)}, but a picture needs points on the line, "
+                "or points with two coordinates"
+            )
+    return [_doubles(tuple([x[j] for x in points]), f"coordinate {j} of {name}") for j in (0, 1)]
 
 
 def _literal(label: Hashable) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from functools import partial
 from itertools import islice
 from xml.etree import ElementTree
 
@@ -193,7 +194,7 @@ def test_a_structure_may_be_a_function_of_the_sample():
     def coarse(sample):
         return xr.Thresholds(grid=sorted({round(x) for own in sample for x in own}))
 
-    result = xr.compare(PROBLEM, coarse, 9, seeds=2)
+    result = xr.compare(PROBLEM, partial(coarse), 9, seeds=2)
     for (outcome,) in result.outcomes.values():
         for seed, trial in enumerate(outcome.trials):
             sample = PROBLEM.sample(trial.m, seed)

@@ -34,8 +34,8 @@ def test_processes_and_threads_give_the_serial_result(processes):
 
 def test_a_worker_obeys_the_callers_limits(processes, monkeypatch):
     monkeypatch.setattr(xr.limits, "CLASSES", 2)
-    with pytest.raises(xr.LimitError, match="limits.CLASSES"):
-        compare(executor=processes)
+    with pytest.raises(xr.LimitError, match="CLASSES"):
+        compare(structure=xr.Thresholds(grid=[5]), executor=processes)  # Only workers use it.
 
 
 def test_what_cannot_be_pickled_is_named_and_still_runs_on_threads(processes):

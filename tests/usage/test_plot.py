@@ -35,6 +35,39 @@ def test_the_sample_with_its_classifier(ax):
     assert [patch.get_facecolor()[:3] for patch in ax.patches] == [to_rgb("C1"), to_rgb("C0")]
 
 
+PLANE = {"a": [(0, 0), (1, 9)], "b": [(4, 7)]}
+
+
+def test_a_trees_regions_in_the_plane(ax):
+    plot.sample(PLANE, xr.TreeClassifier((0, 2, 0, (1, 5, 0, 1)), names=["$x$", "y"]), ax=ax)
+    assert [line.get_xydata().tolist() for line in ax.lines] == [[[0, 0], [1, 9]], [[4, 7]]]
+    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
+    boxes = [(left, bottom, 2, top), (2, bottom, right, 5), (2, 5, right, top)]
+    for patch, box, colour in zip(ax.patches, boxes, ["C0", "C0", "C1"], strict=True):
+        assert tuple(patch.get_bbox().extents) == pytest.approx(box)
+        assert patch.get_facecolor()[:3] == to_rgb(colour)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == (r"\$x\$", "y")
+
+
+def test_any_other_classifier_is_drawn_the_right_way_up(ax):
+    plot.sample(PLANE, lambda x: "b" if x[0] > 2 and x[1] < 5 else "a", ax=ax)
+    (image,) = ax.images
+    assert (image.origin, list(image.get_extent())) == ("lower", [*ax.get_xlim(), *ax.get_ylim()])
+    corners = [tuple(image.get_array()[y, x, :3]) for y in (0, -1) for x in (0, -1)]
+    assert corners == [to_rgb(colour) for colour in ("C0", "C1", "C0", "C0")]
+
+
+def test_the_plane_without_a_classifier(ax):
+    plot.sample(PLANE, ax=ax)
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["a", "b"]
+    assert [*ax.patches, *ax.images] == []
+
+
+def test_a_tree_on_the_line(ax):
+    plot.sample([[1, 2], [5]], xr.TreeClassifier((0, 3.5, 1, 0)), ax=ax)
+    assert [patch.get_facecolor()[:3] for patch in ax.patches] == [to_rgb("C1"), to_rgb("C0")]
+
+
 def test_a_new_axes_by_default():
     pyplot.switch_backend("agg")
     figure = plot.sample([[1]]).figure
@@ -56,13 +89,21 @@ def test_shares(ax):
     assert curves(ax)[3] == [3 / 9, 4 / 10, 5 / 11]  # The heaviest class takes the first examples.
 
 
+def test_the_optimal_shares_are_those_of_the_penalty(ax):
+    history = steps(40)
+    plot.shares(history, (9, 1, 1), penalty="realisable", ax=ax)
+    best = xr.optimal_allocations(48, (9, 1, 1), PROBLEM.priors, penalty="realisable").first
+    assert best != xr.optimal_allocations(48, (9, 1, 1), PROBLEM.priors).first
+    assert [curve[-1] for curve in curves(ax)[3:]] == [m_i / 48 for m_i in best]
+
+
 def test_the_distance_of_lemma_4(ax):
     plot.distance((2, 1), (0.5, 0.5), steps=10**4 - 8, ax=ax)
     paper, exact, bound = curves(ax)
     assert (paper[-1], set(exact), bound) == (2 * (5605 - 5598), {0}, [1, 1])  # docs/errata.md
 
 
-@pytest.mark.parametrize("measure", ["loss", "bound"])
+@pytest.mark.parametrize("measure", ["loss", "criterion", "bound"])
 def test_the_comparison(ax, measure):
     result = xr.compare(PROBLEM, xr.Thresholds(), [0, 20], seeds=2)
     uniform, xsrm = (getattr(result[policy], measure).mean for policy in ("uniform", "xsrm"))
@@ -71,6 +112,23 @@ def test_the_comparison(ax, measure):
         bars = ax.containers[-2]
         assert bars.get_label() == "uniform"
         assert list(bars.lines[0].get_xydata()[-1]) == pytest.approx([29, last])
+
+
+def test_sample_sizes_too_close_to_read_are_not_all_named(ax):
+    policies = {"uniform": {}}
+    result = xr.compare(PROBLEM, xr.Thresholds(), [1, 21, 90, 91], seeds=2, policies=policies)
+    assert list(plot.comparison(result, ax=ax).get_xticks()) == [10, 30, 100]
+
+
+def test_any_number_of_policies_with_any_names(ax):
+    names = ["_first", "$2$", *"cdefghijk"]
+    policies = {name: {"rule": "uniform", "const": 1 / (j + 1)} for j, name in enumerate(names)}
+    result = xr.compare(PROBLEM, xr.Thresholds(), 9, seeds=2, policies=policies)
+    plot.comparison(result, "bound", paired=True, ax=ax)
+    assert ax.get_title() == "Criterion minus _first's"
+    assert [text.get_text() for text in ax.get_legend().get_texts()][:2] == ["_first", r"\$2\$"]
+    gaps = [result[name].minus(result["_first"], "criterion").mean for name in names]
+    assert [bars.lines[0].get_ydata()[0] for bars in ax.containers] == gaps
 
 
 def test_labels_stay_text():
@@ -91,7 +149,10 @@ def test_labels_stay_text():
     ("draw", "cause"),
     [
         (lambda: plot.sample([[1, 10**400]]), r"sample\[0\]\[1\] is too large to draw"),
-        (lambda: plot.sample([[(1, 2)]]), "must be a real number"),
+        (lambda: plot.sample([["a"]]), "must be a real number"),
+        (lambda: plot.sample([[(1, 2, 3)]]), "points with two coordinates"),
+        (lambda: plot.sample([[(1, 2)], [3]]), r"sample\[1\]\[0\] is 3"),
+        (lambda: plot.sample([[(1, "a")]]), "coordinate 1 of sample"),
         (lambda: plot.sample([[1]], abs), "must be a LineClassifier"),
         (lambda: plot.shares([]), "steps is empty"),
         (lambda: plot.shares(xr.xsrm(PROBLEM.source(), xr.Intervals(), PROBLEM.priors)), "islice"),

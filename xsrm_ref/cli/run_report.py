@@ -110,10 +110,12 @@ class Report:
         return float(self.problem.true_loss(step.classifier))
 
     def _distance(self, step: Step) -> int | None:
-        if self.k_star is None or self.options.penalty != "paper":
+        if self.k_star is None:
             return None
-        floor = self.options.initial
-        optima = optimal_allocations(sum(step.m), self.k_star, step.priors, floor=floor)
+        floor, penalty = self.options.initial, self.options.penalty
+        optima = optimal_allocations(
+            sum(step.m), self.k_star, step.priors, floor=floor, penalty=penalty
+        )
         return optima.distance(step.m)
 
     def _verdict(self, k: Vector) -> str:
