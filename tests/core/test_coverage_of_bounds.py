@@ -144,12 +144,12 @@ def on_a_tree(m, e, edges, features=None):
     [
         (xr.Prunings(QUARTERED), 2),
         (xr.Prunings.dyadic([(0, 4), (0, 4)]), None),
-        (xr.Prunings.dyadic([(1, 3), (0, 4)]), 2),  # These sides are the sample's own.
+        (xr.Prunings.dyadic([(1, 3), (0, 4)]), 2),  # Examples lie on these sides.
     ],
 )
 def test_a_tree_counts_the_edges_to_the_leaves_that_hold_an_example(structure, features):
     c = xr.TreeClassifier((0, 2, (1, 2, 0, 1), (1, 2, 1, 0)))
-    sample = [[(1, 1)] * 300 + [(3, 3)] * 200, [(1, 3)] * 390 + [(3, 3)] * 10]
+    sample = [[(1, 1), (0.5, 1)] * 150 + [(3, 3), (3.5, 3)] * 100, [(1, 3)] * 390 + [(3, 3)] * 10]
     expected = (on_a_tree(500, 0, 4, features) + on_a_tree(400, 10, 2, features)) / 2
     assert is_rounded_up(xr.loss_bound(structure, c, sample, H), expected)
     with pytest.raises(ValueError, match="no pruning of this tree"):

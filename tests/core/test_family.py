@@ -127,6 +127,12 @@ def test_a_scikit_learn_model_gets_numbers_as_rows_and_must_not_be_shared():
         xr.select(family, sample, H, const=0.3)
 
 
+def test_a_model_with_labels_of_its_own_is_refused_though_its_answers_pass_for_indices():
+    model = DecisionTreeClassifier().fit([[9], [99]], [1, 2])
+    with pytest.raises(ValueError, match=r"the label 2: train it to give .* the label i"):
+        xr.select(xr.Family(lambda *_: model, [1]), S, H)
+
+
 FAMILY = xr.Family(cut_at_k, [1, 2])
 CELLS = xr.Problem([xr.Discrete([0]), xr.Discrete([1])], H)
 

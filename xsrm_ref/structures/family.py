@@ -57,10 +57,18 @@ class Family(BuiltIn, built_in=True):
     def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Classifier | None:
         """The learner's fit at the greatest level that every class allows."""
         fitted: Classifier | None = self._learner(sample, priors, min(k))
-        model = getattr(fitted, "__self__", None)
-        if hasattr(model, "get_params") and fitted == getattr(model, "predict", None):
-            return ModelClassifier(model)
-        return ModelClassifier(fitted) if hasattr(fitted, "predict") else fitted
+        owner = getattr(fitted, "__self__", None)
+        is_its_predict = hasattr(owner, "get_params") and fitted == getattr(owner, "predict", None)
+        model = owner if is_its_predict else fitted
+        if not hasattr(model, "predict"):
+            return fitted
+        for label in map(inputs.plain, getattr(model, "classes_", ())):
+            if label not in range(len(sample)):
+                raise ValueError(
+                    f"fit returned a model with the label {brief(label)}: train it to give the "
+                    "points of sample[i] the label i"
+                )
+        return ModelClassifier(model)
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         scorer = Scorer(priors, "fit")

@@ -29,12 +29,11 @@ def on_tree(tree: Tree | Dyadic, pruning: TreeClassifier, sample: Sample) -> lis
 
 
 def _is_measured(tree: Dyadic, rows: Sequence[Sequence[Point]]) -> bool:
-    """Whether the box has a side at the sample's own extreme, and so was hardly fixed before it."""
-    for feature, (low, high) in enumerate(tree.box):
-        values = list(map(itemgetter(feature), chain(*rows)))
-        if min(values) == low or max(values) == high:
-            return True
-    return False
+    """Whether an example lies on a side of the box, as when the box was taken from the sample."""
+    return any(
+        not set(side).isdisjoint(map(itemgetter(feature), chain(*rows)))
+        for feature, side in enumerate(tree.box)
+    )
 
 
 def _edges(tree: Tree, leaves: Sequence[int]) -> int:
