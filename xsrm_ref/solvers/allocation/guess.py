@@ -21,11 +21,15 @@ def guess(ladders: Sequence[Ladder], t: int) -> list[int]:
     sizes = _smooth_sizes(ladders, t)
     # The smooth priority does not show that a class is held back by an early step without gain.
     growing = [i for i, m in enumerate(sizes) if ladders[i].priority(m).rough > 0]
-    if len(growing) < len(ladders):
-        sizes = [ladder.start for ladder in ladders]
-        again = _smooth_sizes([ladders[i] for i in growing], t) if growing else []
-        for i, m in zip(growing, again):
+    if len(growing) == len(ladders):
+        return sizes
+    sizes = [ladder.start for ladder in ladders]
+    if growing:
+        for i, m in zip(growing, _smooth_sizes([ladders[i] for i in growing], t)):
             sizes[i] = m
+    else:  # Each priority has stopped falling, so the class that loses least takes every step.
+        i = max(range(len(ladders)), key=lambda i: ladders[i].priority(sizes[i]))
+        sizes[i] += t * ladders[i].step
     return sizes
 
 

@@ -1,10 +1,15 @@
 """One size from each class's menu, with a given total and the least cost: a knapsack with all ties.
 
 Classes with the same menu form a group, and only the number of them at each size is chosen.
+
+Few moves cost anything. Let no menu be wider than D, and order the moves from the base to an
+optimum so that their partial sums stay in (-D, D]. Between two equal partial sums lies a block that
+could be undone, so it is free. That leaves at most D costly moves up, and D down.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from heapq import nsmallest
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -16,27 +21,28 @@ Menu = dict[int, Enclosed]
 """Sizes with their costs. None is negative, and one at least is `ZERO`."""
 
 _Moves = list[tuple[int, Enclosed]]
-"""The other sizes of a menu, ascending, as distances from its anchor: its least size of cost 0."""
+"""The other sizes of a menu, as distances from its anchor, which is its least size of cost 0."""
+
+_Way = tuple[tuple[int, int, int], ...]
+"""The moves made, each as (group, move, number of classes)."""
 
 
 class _Group(NamedTuple):
     moves: _Moves
     classes: tuple[int, ...]
 
-    def has_free_move(self) -> bool:
-        return any(cost is ZERO for _, cost in self.moves)
-
-    def extremes(self) -> tuple[int, int]:
-        """The least and the greatest move of one class."""
-        return min(0, self.moves[0][0]), max(0, self.moves[-1][0])
+    def reach(self) -> tuple[int, int]:
+        """The least and the greatest net move of the whole group."""
+        moves = [0, *(move for move, _ in self.moves)]
+        return min(moves) * len(self.classes), max(moves) * len(self.classes)
 
 
 class _Best(NamedTuple):
-    """The least cost of a state, and every way to it. A way lists (group, move, how many)."""
+    """The least cost of a state, its parts along one way, and every way to it."""
 
     cost: Enclosed
     parts: list[Enclosed]
-    ways: list[tuple[tuple[int, int, int], ...]]
+    ways: list[_Way]
 
 
 def work() -> limits.Budget:
@@ -51,60 +57,92 @@ def work() -> limits.Budget:
 def cheapest(menus: Sequence[Menu], size: int, gap: Enclosed) -> list[Orbit]:
     """Every cheapest choice whose sizes sum to `size`. Some choice costs no more than the gap."""
     anchors = tuple([min([m for m, cost in menu.items() if cost is ZERO]) for menu in menus])
-    groups, wanted, budget = _groups(menus, anchors), size - sum(anchors), work()
-    # Let no menu be wider than D. Ordered so that their partial sums stay in (-D, D], the moves
-    # from the base to an optimum split into blocks of sum 0, and at most D moves up and D down.
-    # Undoing a block would gain unless it is free. So the costly moves sum to at most D² each way.
-    band = max([max(menu) - min(menu) for menu in menus]) ** 2
-    least, most = (sum([len(g.classes) * g.extremes()[end] for g in groups]) for end in (0, 1))
-    best = {0: _Best(ZERO, [], [()])}
-    for number, group in enumerate(groups):
-        states = _extended(
-            best, number, group, gap, None if group.has_free_move() else band, budget
-        )
-        down, up = group.extremes()
-        least, most = least - len(group.classes) * down, most - len(group.classes) * up
-        best = {}
-        for (net, _), found in states.items():
-            if least <= wanted - net <= most:  # The later groups can make up the difference.
-                _keep(best, net, found)
-    return [_orbit(anchors, groups, way) for way in best[wanted].ways]
-
-
-def _groups(menus: Sequence[Menu], anchors: Sequence[int]) -> list[_Group]:
-    """The classes that have a choice. Groups with a free move come last: no band holds them."""
+    width = max([max(menu) - min(menu) for menu in menus])
     moves = [
-        sorted([(m - anchor, cost) for m, cost in menu.items() if m != anchor])
+        [(m - anchor, cost) for m, cost in menu.items() if m != anchor]
         for menu, anchor in zip(menus, anchors)
     ]
-    order = sorted([i for i, own in enumerate(moves) if own], key=moves.__getitem__)
-    groups = [_Group(own, tuple(classes)) for own, classes in groupby(order, moves.__getitem__)]
-    return sorted(groups, key=_Group.has_free_move)
+    groups = _groups(_among_the_cheapest(moves, 2 * width))
+    wanted = size - sum(anchors)
+    # The net move so far must lie in this window, for the other groups to make up the rest.
+    low = wanted - sum([group.reach()[1] for group in groups])
+    high = wanted - sum([group.reach()[0] for group in groups])
+    search = _Search(gap)
+    for number, group in enumerate(groups):
+        down, up = group.reach()
+        low, high = low + up, high + down
+        search.add(number, group, (low, high), None if _has_free(group.moves) else width**2)
+    return [_orbit(anchors, groups, way) for way in search.best[wanted].ways]
 
 
-def _extended(
-    best: dict[int, _Best],
-    number: int,
-    group: _Group,
-    gap: Enclosed,
-    band: int | None,
-    budget: limits.Budget,
-) -> dict[tuple[int, int], _Best]:
-    """The states after a group's moves, by their net move and the classes left at the anchor."""
-    states = {(net, len(group.classes)): found for net, found in best.items()}
-    for move, cost in group.moves:
-        for (net, left), found in list(states.items()):
-            for count in range(1, left + 1):
-                budget.spend(len(found.ways))
-                if band is not None and abs(net + count * move) > band:
-                    break
-                parts = found.parts if cost is ZERO else [*found.parts, multiple(cost, count)]
-                value = found.cost if cost is ZERO else total(parts)
-                if gap < value:
-                    break
-                ways = [(*way, (number, move, count)) for way in found.ways]
-                _keep(states, (net + count * move, left - count), _Best(value, parts, ways))
-    return states
+def _among_the_cheapest(moves: Sequence[_Moves], most: int) -> list[_Moves]:
+    """Drops a move that `most` other classes make for less: one of those would be idle."""
+    costs = defaultdict(list)
+    for own in moves:
+        for move, cost in () if _has_free(own) else own:
+            costs[move].append(cost)
+    dearest = {move: nsmallest(most, own)[-1] for move, own in costs.items() if len(own) > most}
+    return [
+        [(move, cost) for move, cost in own if move not in dearest or cost <= dearest[move]]
+        for own in moves
+    ]
+
+
+def _groups(moves: Sequence[_Moves]) -> list[_Group]:
+    """The classes that have a choice. Free moves come last, since any number may be made."""
+    ordered = [sorted(own, key=lambda entry: (entry[1] is ZERO, entry[0])) for own in moves]
+    choosers = sorted([i for i, own in enumerate(ordered) if own], key=ordered.__getitem__)
+    groups = [_Group(own, tuple(same)) for own, same in groupby(choosers, ordered.__getitem__)]
+    return sorted(groups, key=lambda group: _has_free(group.moves))
+
+
+def _has_free(moves: _Moves) -> bool:
+    return any(cost is ZERO for _, cost in moves)
+
+
+class _Search:
+    """`best` holds the cheapest ways to each net move of the groups so far."""
+
+    def __init__(self, gap: Enclosed) -> None:
+        self.best = {0: _Best(ZERO, [], [()])}
+        self._gap, self._budget = gap, work()
+
+    def add(self, number: int, group: _Group, window: tuple[int, int], band: int | None) -> None:
+        """Adds a group. The net move ends in the window, and never leaves ±band."""
+        # A state is the net move, and the number of the group's classes still at the anchor.
+        states = {(net, len(group.classes)): found for net, found in self.best.items()}
+        for place, (move, cost) in enumerate(group.moves, 1):
+            self._budget.spend(len(states))
+            for (net, left), found in list(states.items()):
+                counts = range(1, left + 1)
+                if band is not None:
+                    counts = _landing_in(counts, move, -band - net, band - net)
+                if place == len(group.moves):
+                    counts = _landing_in(counts, move, window[0] - net, window[1] - net)
+                for count in counts:
+                    if (after := self._after(found, cost, (number, move, count))) is None:
+                        break
+                    _keep(states, (net + count * move, left - count), after)
+        self.best = {}
+        for (net, _), found in states.items():
+            if window[0] <= net <= window[1]:
+                _keep(self.best, net, found)
+
+    def _after(self, found: _Best, cost: Enclosed, made: tuple[int, int, int]) -> _Best | None:
+        """The state after these moves, or None if it costs more than the gap."""
+        self._budget.spend(len(found.ways))
+        ways = [(*way, made) for way in found.ways]
+        if cost is ZERO:
+            return found._replace(ways=ways)
+        value = total(parts := [*found.parts, multiple(cost, made[2])])
+        return _Best(value, parts, ways) if value <= self._gap else None
+
+
+def _landing_in(counts: range, move: int, low: int, high: int) -> range:
+    """The counts with low ≤ count × move ≤ high."""
+    if move < 0:
+        move, low, high = -move, -high, -low
+    return range(max(counts.start, -(-low // move)), min(counts.stop, high // move + 1))
 
 
 def _keep(table: dict[Any, _Best], state: Any, found: _Best) -> None:
@@ -115,9 +153,7 @@ def _keep(table: dict[Any, _Best], state: Any, found: _Best) -> None:
         table[state] = found._replace(ways=table[state].ways + found.ways)
 
 
-def _orbit(
-    anchors: tuple[int, ...], groups: Sequence[_Group], way: Sequence[tuple[int, int, int]]
-) -> Orbit:
+def _orbit(anchors: tuple[int, ...], groups: Sequence[_Group], way: _Way) -> Orbit:
     made: dict[int, list[int]] = defaultdict(list)
     for number, move, count in way:
         made[number] += [move] * count
