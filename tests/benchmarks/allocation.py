@@ -1,10 +1,13 @@
-"""Definition 3 and many steps of NM."""
+"""Definition 3, many steps of NM, budgets and known densities."""
 
 import math
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
 
 import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
-from tests.benchmarks.timing import agree, alone, ratio, timed
+from tests.benchmarks.timing import agree, alone, peak_megabytes, ratio, timed
 
 
 def allocation(seeds):
@@ -47,4 +50,78 @@ def allocation(seeds):
     alone("100 equal classes: count, in, distance", seconds)
 
 
-JOBS = [allocation]
+def allocation_penalties(seeds):
+    def optimum(k, priors, penalty, total=10**9):
+        return xr.optimal_allocations(total, k, priors, penalty=penalty).first
+
+    def state(k, priors, penalty):
+        return xr.nm_state([3] * len(k), k, priors, 10**9, penalty=penalty)
+
+    weights = [problems.weights(100, seed) for seed in seeds]
+    for name, function in [("optimal_allocations", optimum), ("nm_state", state)]:
+        for penalty in ("talagrand", "realisable"):
+            pairs = [
+                [timed(function, *own, each)[0] for each in (penalty, "paper")] for own in weights
+            ]
+            ratio(f"{name}, M = 100, {penalty} / paper", pairs, 2, at_most=True)
+
+    k, priors = problems.weights(3, seeds[0])
+    seconds, m = timed(optimum, k, priors, lambda m, k: math.sqrt(k * math.log(m) / m), 10**4)
+    agree(m, optimum(k, priors, "paper", 10**4))
+    alone("optimal_allocations, 1e4, M = 3, own function", seconds)
+    near = [10**6 + j for j in Random(seeds[0]).sample(range(10**4), 1000)]
+    priors = _shares(map(Fraction, near))
+    alone(
+        "1,000 near-equal classes, total 4,001",
+        timed(optimum, [1] * 1000, priors, "paper", 4001)[0],
+    )
+
+
+def budgets(seeds):
+    pairs = []
+    for seed in seeds:
+        random = Random(seed)
+        k = [random.randint(1, 20) for _ in range(1000)]
+        floats = _shares([random.random() for _ in k])
+        fractions = _shares([Fraction(random.randint(1, 100)) for _ in k])
+        pairs.append([timed(xr.allocate, 10**5, k, priors)[0] for priors in (floats, fractions)])
+    ratio("allocate, 1,000 float priors / simple fractions", pairs, 3, at_most=True)
+
+
+def densities(seeds):
+    def pieces(count, seed):
+        random = Random(seed)
+        sides = list(pairwise(sorted(random.random() for _ in range(count + 1))))
+        problem = xr.Problem([xr.PiecewiseUniform(sides[i::3]) for i in range(3)], (0.5, 0.3, 0.2))
+        cuts = sorted(random.random() for _ in range(count))
+        classifier = xr.LineClassifier(cuts, random.choices(range(3), k=count + 1))
+        return timed(problem.true_loss, classifier)[0], timed(problem.k_star, xr.Thresholds())[0]
+
+    times = [list(zip(pieces(30_000, seed), pieces(3000, seed))) for seed in seeds]
+    for name, pairs in zip(("true_loss", "k_star"), zip(*times)):
+        ratio(f"{name}, 30,000 pieces / 3,000", pairs, 15, at_most=True)
+
+    def bayes_loss(masses):
+        return xr.Problem(
+            [xr.Discrete(range(len(own)), own) for own in masses], (0.5, 0.5)
+        ).bayes_loss
+
+    random = Random(seeds[0])
+    large, small = (
+        [_shares([random.random() for _ in range(count)]) for _ in range(2)]
+        for count in (20_000, 2000)
+    )
+    seconds, loss = timed(bayes_loss, large)
+    agree(loss, math.fsum(map(min, *large)) / 2)
+    job = "Discrete and its Bayes loss, 20,000 floats / 2,000"
+    ratio(job, [(seconds, timed(bayes_loss, small)[0])], 13, at_most=True)
+    alone("Discrete, 20,000 floats", seconds, f"peak {peak_megabytes(bayes_loss, large):.0f} MB")
+
+
+def _shares(weights):
+    weights = list(weights)
+    total = sum(weights)
+    return [weight / total for weight in weights]
+
+
+JOBS = [allocation, allocation_penalties, budgets, densities]

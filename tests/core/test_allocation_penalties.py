@@ -253,6 +253,6 @@ def test_an_own_penalty_is_refused_before_it_is_examined_too_often():
 
 
 def test_a_search_among_too_many_ties_is_refused(monkeypatch):
-    monkeypatch.setattr(xr.limits, "STATES", 1000)
+    monkeypatch.setattr(xr.limits, "ENUMERATION", 1000)
     with pytest.raises(xr.LimitError, match="so flat or so far from convex"):
         xr.optimal_allocations(100, [1] * 10, [0.1] * 10, penalty=OWN["flat"])

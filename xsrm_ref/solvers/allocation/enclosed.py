@@ -38,9 +38,10 @@ class Enclosed:
         """-1, 0 or 1 as this number is below, equal to or above the other."""
         if abs(self.rough - other.rough) > self.error + other.error:
             return 1 if self.rough > other.rough else -1
-        if self is other or self.exact() == other.exact():
+        if self is other:
             return 0
-        return 1 if self.exact() > other.exact() else -1
+        mine, theirs = self.exact(), other.exact()
+        return 1 if mine > theirs else -1 if mine < theirs else 0
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Enclosed) and self.compare(other) == 0

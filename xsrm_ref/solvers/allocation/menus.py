@@ -33,8 +33,8 @@ class _Group(NamedTuple):
 
     def reach(self) -> tuple[int, int]:
         """The least and the greatest net move of the whole group."""
-        moves = [0, *(move for move, _ in self.moves)]
-        return min(moves) * len(self.classes), max(moves) * len(self.classes)
+        down, up = _extremes(self.moves)
+        return down * len(self.classes), up * len(self.classes)
 
 
 class _Best(NamedTuple):
@@ -48,7 +48,7 @@ class _Best(NamedTuple):
 def work() -> limits.Budget:
     """What one search among sizes may spend."""
     return limits.Budget(
-        "STATES",
+        "ENUMERATION",
         "the penalty is so flat or so far from convex that the search needs more partial answers",
         "use a named penalty or fewer examples",
     )
@@ -96,6 +96,11 @@ def _groups(moves: Sequence[_Moves]) -> list[_Group]:
     return sorted(groups, key=lambda group: _has_free(group.moves))
 
 
+def _extremes(moves: _Moves) -> tuple[int, int]:
+    distances = [0, *(move for move, _ in moves)]
+    return min(distances), max(distances)
+
+
 def _has_free(moves: _Moves) -> bool:
     return any(cost is ZERO for _, cost in moves)
 
@@ -111,21 +116,22 @@ class _Search:
         """Adds a group. The net move ends in the window, and never leaves ±band."""
         # A state is the net move, and the number of the group's classes still at the anchor.
         states = {(net, len(group.classes)): found for net, found in self.best.items()}
+        low, high = window
         for place, (move, cost) in enumerate(group.moves, 1):
-            self._budget.spend(len(states))
+            down, up = _extremes(group.moves[place:])
+            self._budget.spend(len(states) + len(group.moves))
             for (net, left), found in list(states.items()):
-                counts = range(1, left + 1)
+                reachable = low - net - left * up, high - net - left * down
+                counts = _landing_in(range(1, left + 1), move, *reachable)
                 if band is not None:
                     counts = _landing_in(counts, move, -band - net, band - net)
-                if place == len(group.moves):
-                    counts = _landing_in(counts, move, window[0] - net, window[1] - net)
                 for count in counts:
                     if (after := self._after(found, cost, (number, move, count))) is None:
                         break
                     _keep(states, (net + count * move, left - count), after)
         self.best = {}
         for (net, _), found in states.items():
-            if window[0] <= net <= window[1]:
+            if low <= net <= high:
                 _keep(self.best, net, found)
 
     def _after(self, found: _Best, cost: Enclosed, made: tuple[int, int, int]) -> _Best | None:
