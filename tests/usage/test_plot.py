@@ -1,6 +1,7 @@
 """Each picture holds the data that it claims to show."""
 
 import io
+import re
 import sys
 from itertools import islice
 from pathlib import Path
@@ -167,6 +168,16 @@ def test_refusals(draw, cause):
 def test_the_extension_chooses_the_format(command):
     assert command("run --steps 150 --plot run.SVG").status == 0
     assert "<svg" in Path("run.SVG").read_text("utf-8")
+
+
+def test_compare_draws_four_panels_and_replaces_only_a_picture(command):
+    line = "compare --steps 5 --seeds 2 --policy xsrm --policy uniform --plot"
+    with pyplot.rc_context({"svg.fonttype": "none"}):
+        assert command(line, "a.svg").status == 0
+    titles = re.findall(r">((?:Criterion|True loss).*)</text", Path("a.svg").read_text("utf-8"))
+    assert titles == ["Criterion", "True loss", "Criterion minus xsrm's", "True loss minus xsrm's"]
+    Path("notes.png").write_text("notes")
+    assert "would overwrite" in command(line, "notes.png").refusal
 
 
 @pytest.mark.parametrize("name", ["run", "compare"])

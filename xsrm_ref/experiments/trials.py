@@ -18,8 +18,8 @@ from xsrm_ref.oracle.loss import empirical_loss
 from xsrm_ref.oracle.results import Selection
 from xsrm_ref.oracle.run import StructureLike, structure_for, xsrm
 from xsrm_ref.oracle.supply import Source
+from xsrm_ref.oracle.trajectory import nm_state
 from xsrm_ref.paper.loss import Classifier, Vector
-from xsrm_ref.solvers.allocation.shares import in_shares
 
 _BLIND_RULES = ("uniform", "proportional")  # They never look at the sample.
 
@@ -132,11 +132,11 @@ class Experiment:
         used_up: dict[int, int] = {}
         while True:
             others = [i for i in range(len(priors)) if i not in used_up]
-            weights = [priors[i] if rule == "proportional" else Fraction(1) for i in others]
-            total = sum(weights)
-            shares = [weight / total for weight in weights]
+            total = sum(priors[i] for i in others)
+            shares = [priors[i] / total for i in others]
             rest = count - sum(size - self.initial for size in used_up.values())
-            m = dict(zip(others, in_shares((self.initial,) * len(others), shares, rest)))
+            start, any_k = [self.initial] * len(others), [1] * len(others)
+            m = dict(zip(others, nm_state(start, any_k, shares, rest, rule=rule)))
             short = {i: sizes[i] for i in others if sizes and m[i] > sizes[i]}
             if not short:
                 return m | used_up, set(used_up)
