@@ -9,11 +9,10 @@ from typing import Any
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Labels, Number, PenaltyLike, Priors, Sample, SampleLike
-from xsrm_ref.inputs.labels import Reordered, are_indices
 from xsrm_ref.oracle import nm, srm
 from xsrm_ref.oracle.nm import RuleLike
 from xsrm_ref.oracle.results import Selection
-from xsrm_ref.oracle.supply import Source, Supply
+from xsrm_ref.oracle.supply import Source, Supply, check_order, known_classes
 from xsrm_ref.paper import algorithm
 from xsrm_ref.paper.loss import Vector, Zeta, sizes
 from xsrm_ref.paper.nm import equation_4
@@ -155,7 +154,7 @@ def xsrm(
     [((3, 3), (2, 1), 0), ((4, 3), (2, 1), 0), ((5, 3), (2, 1), 1), ((5, 4), (2, 1), 0)]
     """
     held = None if resume is None else inputs.as_sample(resume, least=0)
-    given = inputs.PerClass(_known_classes(source, held), priors=priors)
+    given = inputs.PerClass(known_classes(source, held), priors=priors)
     p, classes = given.priors(), given.classes
     const, penalty, rule = inputs.constant(const), inputs.penalty(penalty), nm.checked_rule(rule)
     initial, step = inputs.whole(initial, "initial", least=2), inputs.whole(step, "step")
@@ -165,7 +164,7 @@ def xsrm(
     points = [[] for _ in classes] if held is None else [list(own) for own in held]
     m = tuple(max(initial, len(own)) for own in points)
     n = (sum(m) - initial * len(m)) // step
-    _check_order(source, classes)
+    check_order(source, classes)
     supply = Supply(source, fixed, points)
     return Run(supply, structure, classes, p, const, penalty, step, rule, initial, (n, m))
 
@@ -200,28 +199,3 @@ def _is_function(structure: object) -> bool:
 
 def structure_for(structure: Any, sample: Sample) -> Structure:
     return check_structure(structure(sample) if _is_function(structure) else structure, len(sample))
-
-
-def _known_classes(source: Source, held: Sample | None) -> Labels | None:
-    """The labels that the source or the resumed sample gives, if either does."""
-    named = getattr(source, "classes", None)
-    named = None if named is None else inputs.ordered((), named)
-    if held is None or named is None:
-        return named if held is None else held.classes
-    if named == held.classes:  # If either shows the order, it is settled.
-        return named if isinstance(held.classes, Reordered) else held.classes
-    if len(named) != len(held) or not (are_indices(named) or are_indices(held.classes)):
-        raise ValueError(f"resume has the classes {held.classes}, but source has {named}")
-    return held.classes if are_indices(named) else named
-
-
-def _check_order(source: Source, classes: Labels) -> None:
-    """A source that knows no labels is asked by index, so the order of the labels must be clear."""
-    own = getattr(source, "classes", None)
-    unlabelled = own is None or are_indices(own)
-    if unlabelled and isinstance(classes, Reordered) and not are_indices(classes):
-        raise ValueError(
-            "source(i, count) could follow the order in which the labels were written, or the "
-            f"sorted order {inputs.brief(tuple(classes))}: write them in sorted order, "
-            "or set source.classes to the labels in its own order"
-        )

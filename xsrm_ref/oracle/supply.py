@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from xsrm_ref import limits
-from xsrm_ref.inputs import brief, column, unpack
+from xsrm_ref.inputs import Labels, Sample, brief, column, ordered, unpack
+from xsrm_ref.inputs.labels import Reordered, are_indices
 from xsrm_ref.oracle.streams import Streams
 from xsrm_ref.structures import Structure
 
@@ -96,3 +97,28 @@ class Supply:
                 query.points.append(point)
         else:
             query.points.extend(unpack(answer, name))
+
+
+def known_classes(source: Source, held: Sample | None) -> Labels | None:
+    """The labels that the source or the resumed sample gives, if either does."""
+    named = getattr(source, "classes", None)
+    named = None if named is None else ordered((), named)
+    if held is None or named is None:
+        return named if held is None else held.classes
+    if named == held.classes:  # If either shows the order, it is settled.
+        return named if isinstance(held.classes, Reordered) else held.classes
+    if len(named) != len(held) or not (are_indices(named) or are_indices(held.classes)):
+        raise ValueError(f"resume has the classes {held.classes}, but source has {named}")
+    return held.classes if are_indices(named) else named
+
+
+def check_order(source: Source, classes: Labels) -> None:
+    """A source that knows no labels is asked by index, so the order of the labels must be clear."""
+    own = getattr(source, "classes", None)
+    unlabelled = own is None or are_indices(own)
+    if unlabelled and isinstance(classes, Reordered) and not are_indices(classes):
+        raise ValueError(
+            "source(i, count) could follow the order in which the labels were written, or the "
+            f"sorted order {brief(tuple(classes))}: write them in sorted order, "
+            "or set source.classes to the labels in its own order"
+        )
