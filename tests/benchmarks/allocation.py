@@ -9,6 +9,8 @@ import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
 from tests.benchmarks.timing import agree, alone, peak_megabytes, ratio, timed
 
+_NOT_QUADRATIC = 20  # At ten times the size, n log n takes 13 times as long, and n² 100 times.
+
 
 def allocation(seeds):
     def optimum(total, k, priors):
@@ -99,7 +101,7 @@ def densities(seeds):
 
     times = [list(zip(pieces(30_000, seed), pieces(3000, seed))) for seed in seeds]
     for name, pairs in zip(("true_loss", "k_star"), zip(*times)):
-        ratio(f"{name}, 30,000 pieces / 3,000", pairs, 15, at_most=True)
+        ratio(f"{name}, 30,000 pieces / 3,000", pairs, _NOT_QUADRATIC, at_most=True)
 
     def bayes_loss(masses):
         return xr.Problem(
@@ -114,7 +116,7 @@ def densities(seeds):
     seconds, loss = timed(bayes_loss, large)
     agree(loss, math.fsum(map(min, *large)) / 2)
     job = "Discrete and its Bayes loss, 20,000 floats / 2,000"
-    ratio(job, [(seconds, timed(bayes_loss, small)[0])], 13, at_most=True)
+    ratio(job, [(seconds, timed(bayes_loss, small)[0])], _NOT_QUADRATIC, at_most=True)
     alone("Discrete, 20,000 floats", seconds, f"peak {peak_megabytes(bayes_loss, large):.0f} MB")
 
 

@@ -268,6 +268,8 @@ def test_every_start_at_which_a_score_is_not_positive(rule):
 
 def test_a_class_whose_score_is_zero_waits_for_ever():
     assert xr.nm_state((1, 2), (1, 1), HALVES, 10**12) == (1, 2 + 10**12)
+    assert xr.nm_state((1, 2), (1, 1), HALVES, 10**30) == (1, 2 + 10**30)
+    assert xr.nm_state((1, 1), (1, 9), HALVES, 10**30) == (1 + 10**30, 1)
     assert xr.nm_state((2, 3), (1, 1), HALVES, 10**12, rule="exact") == (2, 3 + 10**12)
 
 

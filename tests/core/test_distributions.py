@@ -260,6 +260,7 @@ def test_counts_and_densities_are_read_by_label():
     assert {"b": 2, "a": 3} in STRIPED.f_star(xr.Thresholds())
     densities = pd.Series({"b": STRIPED.densities[1], "a": STRIPED.densities[0]})
     assert xr.Problem(densities, {"b": 0.25, "a": 0.75}) == STRIPED
+    assert xr.Problem(STRIPED.densities, {1: 0.25, 0: 0.75}).priors == (F(3, 4), F(1, 4))
 
 
 def test_a_classifier_may_answer_with_labels_that_count_from_one():

@@ -59,7 +59,11 @@ class Problem:
     def __init__(
         self, densities: Iterable[Density] | Mapping[Any, Density], priors: Priors
     ) -> None:
-        given = inputs.PerClass(densities=densities, priors=priors)
+        known = None
+        if inputs.keyed(densities, "densities") is None:  # Then the classes are the positions.
+            densities = inputs.items(densities, "densities", "CLASSES")
+            known = tuple(range(len(densities)))
+        given = inputs.PerClass(known, densities=densities, priors=priors)
         members = tuple(given.values("densities"))
         if set(map(type, members)) not in ({PiecewiseUniform}, {UniformBoxes}, {Discrete}):
             raise TypeError(
