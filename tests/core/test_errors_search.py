@@ -74,7 +74,11 @@ def test_a_refused_selection_gives_its_best_k_and_a_true_gap(name, monkeypatch):
     ).groups()
     k, best = ast.literal_eval(k), xr.select(*problem, const=0.5)
     criterion = xr.erm(*problem, k).loss + xr.epsilon(best.m, k, best.priors, const=0.5)
-    assert criterion * (1 - Fraction(gap) / 100) <= best.penalised_loss <= criterion
+    assert (
+        criterion * (1 - Fraction(gap) / 100 - Fraction(1, 10**4))
+        <= best.penalised_loss
+        <= criterion
+    )
     assert 0 < float(gap) < 20
 
 

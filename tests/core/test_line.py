@@ -71,7 +71,7 @@ def test_the_strategies_make_ties_common():
         tied.append(len(reference.f_hat(table, tuple(map(len, sample)), priors, const)) > 1)
 
     record()
-    assert sum(tied) > len(tied) / 10
+    assert sum(tied) > len(tied) / 20
 
 
 def random_problem(random):

@@ -12,7 +12,7 @@ from tests.benchmarks.overlap import gaussians
 from tests.core import reference, strategies
 from tests.core.penalties import PENALTIES, least_criterion
 from tests.core.test_line import KINDS, attains
-from xsrm_ref.solvers.select import boxes
+from xsrm_ref.solvers.select import strategy
 
 each_setting = pytest.mark.parametrize(("name", "kind"), list(product(PENALTIES, KINDS)))
 CONSTS = [F(1, 10), F(1, 4), F(1, 2), F(1), F(2)]
@@ -39,9 +39,9 @@ def test_all_of_f_hat_and_one_classifier_whichever_way_the_search_goes(name, kin
             f_hat = least_criterion(table, name, tuple(map(len, sample)), priors, const)
             ties += len(f_hat) > 1
             classifiers = set()
-            for few, width in [(3, 400), (0, 400), (0, 1), (99, 0)]:  # Sweeps first, or splits.
-                monkeypatch.setattr(boxes, "_FEW", few)
-                monkeypatch.setattr(boxes, "_WIDTH", width)
+            for few, width in [(3, 64), (0, 400), (0, 1), (99, 0)]:  # Sweeps first, or splits.
+                monkeypatch.setattr(strategy, "_FEW", few)
+                monkeypatch.setattr(strategy, "_WIDTH", width)
                 chosen = xr.select(
                     structure, sample, priors, const=const, penalty=PENALTIES[name][0]
                 )

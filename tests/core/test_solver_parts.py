@@ -21,11 +21,12 @@ from xsrm_ref.solvers.line.run_table import RunTable
 from xsrm_ref.solvers.line.runs import Runs
 from xsrm_ref.solvers.line.viterbi import Line
 from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.select.boxes import BoxSearch, Node
+from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.select.pricing import Pricing
 from xsrm_ref.solvers.select.relaxation import Relaxation
+from xsrm_ref.solvers.select.strategy import Strategy
 
 STRUCTURES = {1: "Thresholds", 2: "Intervals"}
 each_setting = pytest.mark.parametrize(("name", "stride"), list(product(PENALTIES, STRUCTURES)))
@@ -81,12 +82,14 @@ def test_the_dual_bound_holds_at_any_prices_and_closed_boxes_cover_all_counts(na
     for _ in range(60):
         box = tuple(tuple(sorted(random.choices(range(4), k=2))) for _ in range(3))
         nodes.append((relaxation.solve(box, random_prices(random, relaxation)).bound, box))
-    search = BoxSearch(relaxation, Pricing(relaxation, 0.05))
-    search.exhaust(Node(0, ((0, 3),) * 3, random_prices(random, relaxation)))
-    for bound, box, *_ in nodes + search.closed:
+    cover = Cover(relaxation)
+    cover.add(Node(0, ((0, 3),) * 3, random_prices(random, relaxation)))
+    Strategy(relaxation, cover, Pricing(relaxation, 0.05)).exhaust()
+    closed = cover.waiting + cover.solved
+    for bound, box, *_ in nodes + closed:
         values = [value for counts, value in least.items() if inside(counts, box)]
         assert all(reference.real(F(bound, relaxation.scale.one)) <= value for value in values)
-    assert all(any(inside(counts, node.box) for node in search.closed) for counts in least)
+    assert all(any(inside(counts, node.box) for node in closed) for counts in least)
 
 
 @each_setting

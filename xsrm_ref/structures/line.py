@@ -20,7 +20,8 @@ from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.solvers.line.erm import LineERM
 from xsrm_ref.solvers.line.runs import Runs
-from xsrm_ref.solvers.line.viterbi import Component, Line, Trail, starts
+from xsrm_ref.solvers.line.viterbi import Line, Trail, starts
+from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
 from xsrm_ref.structures.certificates import on_runs
@@ -135,7 +136,9 @@ class LineStructure(BuiltIn, built_in=True):
     ) -> Mapping[int, Fitted]:
         runs = self._feed(Runs(2), sample.points)
         selector = Selector((Fraction(1),), const, penalty, self.stride)
-        found = selector.candidates([sum(sample.m)], partial(Component, runs))
+        found = selector.candidates(
+            [sum(sample.m)], lambda weights: Component(Line(runs, 2 * weights))
+        )
         return {k: (loss, self._fitted(runs, trail)) for (k,), (loss, trail) in found.items()}
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:

@@ -5,17 +5,19 @@ A sweep then closes the gap between that bound and the incumbent.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from decimal import ROUND_CEILING
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from xsrm_ref import limits
+from xsrm_ref.exact.enclosure import context
 from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.solvers.erm.mixture import Mixture
-from xsrm_ref.solvers.scale import point_weights
+from xsrm_ref.solvers.scale import Scale, point_weights
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Model, dot
 from xsrm_ref.solvers.select.relaxation import Relaxation
-from xsrm_ref.solvers.select.work import Work, at_most
+from xsrm_ref.solvers.select.work import Work
 
 GRAIN = 1 << 40
 """Every gain is a multiple of this, so that whole numbers are fine enough for prices."""
@@ -46,7 +48,7 @@ class BudgetSearch:
         self.odd = [k_i % 2 for k_i in k]
         self.budgets = {i: k_i // 2 for i, k_i in enumerate(k) if k_i // 2 < self.model.most[i]}
         self.incumbent, self.bound = Fit(-1, [], None), self.one
-        self.work = Work(self.model)
+        self.work = Work(len(k))
 
     def solve(self) -> tuple[Fraction, Any]:
         """The least empirical loss over G_k, and a witness of it."""
@@ -59,8 +61,8 @@ class BudgetSearch:
         except limits.LimitError as error:
             gain = max(0, self.incumbent.gain)
             raise limits.LimitError(
-                f"{error}. The best so far has a loss of at most {at_most(1 - gain / self.one)}, "
-                f"and a gap of {at_most((self.bound - gain) / self.one)} to the least"
+                f"{error}. The best so far has a loss of at most {_at_most(1 - gain / self.one)}, "
+                f"and a gap of {_at_most((self.bound - gain) / self.one)} to the least"
             ) from None
         return 1 - Fraction(self.incumbent.gain, self.one), self.incumbent.witness
 
@@ -124,14 +126,14 @@ class BudgetSearch:
         if best.last is not None:
             use[best.last] -= self.odd[best.last]
         self.offer(fit := Fit(best.value + dot(prices, use), use, best.witness))
-        self.work.count_pass()
+        self.work.count_pass(best.steps)
         return fit
 
     def _use(self, fit: Fit) -> list[int]:
         return [fit.use[i] for i in self.budgets]
 
 
-class _Allowance:
+class _Allowance(Scale):
     """In place of a penalty: next to nothing within the box, and more than any gain beyond it."""
 
     def __init__(self, one: int, box: Sequence[tuple[int, int]]) -> None:
@@ -142,3 +144,8 @@ class _Allowance:
 
     def error(self, terms: int) -> int:
         return 0
+
+
+def _at_most(x: float) -> str:
+    """A figure for a refusal, rounded up."""
+    return f"{context(3, ROUND_CEILING).create_decimal_from_float(x):g}"

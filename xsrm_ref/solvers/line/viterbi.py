@@ -1,7 +1,6 @@
 """The line as a model for the search over k: its best labelling when each run has a price."""
 
 from collections.abc import Sequence
-from copy import copy
 from typing import Any
 
 from xsrm_ref.solvers.line.runs import Runs
@@ -45,28 +44,11 @@ class Line:
         while trail:
             entry, trail = trail
             counts[self.entries[entry][2]] += 1
-        return Priced(finals[last], tuple(counts), trails[last], last, max(others))
+        steps = 2 * len(self.entries)
+        return Priced(finals[last], tuple(counts), trails[last], steps, last, max(others))
 
     def sweep(self, frontier: Frontier) -> States:
         return sweep(self.entries, list(self.stakes), frontier)
-
-
-class Component:
-    """Two categories (§2) as a model of class 1 alone: the runs of class 0 are free."""
-
-    def __init__(self, runs: Runs, weights: Sequence[int]) -> None:
-        self._line = Line(runs, [weights[0]] * 2)
-        self.most, self.stakes = self._line.most[1:], None
-
-    def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:
-        best = self._line.best([0, *prices], [0, *rebates])
-        return best._replace(counts=best.counts[1:], last=0 if best.last else None)
-
-    def sweep(self, frontier: Frontier) -> States:
-        padded = copy(frontier)
-        padded.prices, padded.rebates = [0, *frontier.prices], [0, *frontier.rebates]
-        padded.units, padded.discounts = [0, *frontier.units], [0, *frontier.discounts]
-        return self._line.sweep(padded)
 
 
 def starts(trail: Trail) -> list[int]:

@@ -25,6 +25,8 @@ class Priced(NamedTuple):
     value: int
     counts: Vector
     witness: Any
+    steps: int = 0
+    """The work of finding it, as `limits.STEPS` counts work."""
     last: int | None = None
     """The class that has the last piece, if any has."""
     runner_up: int = 0

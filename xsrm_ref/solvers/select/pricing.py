@@ -1,9 +1,17 @@
-"""Which prices to try, and where to split. Only speed depends on this module, never an answer."""
+"""Which prices to try, and where to split. Only speed depends on this module, never an answer.
 
-from collections.abc import Iterator, Sequence
+Every factor here was chosen by measurement, on the benchmark's inputs.
+"""
+
+from collections.abc import Sequence
 
 from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
+
+Moves = dict[int, int]
+"""A new price for some classes."""
+
+_DESCENTS = 8  # The passes of one local search, which usually settles in three.
 
 
 class Pricing:
@@ -11,10 +19,13 @@ class Pricing:
 
     def __init__(self, relaxation: Relaxation, headroom: float) -> None:
         self._relaxation, self._headroom = relaxation, headroom.as_integer_ratio()
+        self._costs = relaxation.costs
 
     def chord(self, i: int, span: Span) -> int:
         """The slope of class i's penalty across the span. A cheap first piece is left out."""
-        (low, high), cost = span, self._relaxation.costs[i]
+        (low, high), cost = span, self._costs[i]
+        if low == high:
+            return self._tangent(i, low) if high else self._relaxation.scale.one
         starts = [count for count in (low, low or 1) if count < high]
         return max([(cost[2 * high] - cost[2 * count]) // (high - count) for count in starts])
 
@@ -22,64 +33,90 @@ class Pricing:
         """The prices for a new box, from those of an old one."""
         prices = list(prices)
         for i, (low, high) in enumerate(new):
-            if high == 0:
-                prices[i] = self._relaxation.scale.one
-            elif low < high and new[i] != old[i]:
+            if 0 < low == high:  # The old price led here. Below the rebate, an empty piece pays.
+                prices[i] = max(prices[i], self._relaxation.rebate(i, new[i]) * 9 // 8)
+            elif new[i] != old[i]:
                 prices[i] = self.chord(i, new[i])
         return prices
 
     def ascend(self, box: Box, dual: Dual, rounds: int, boldness: int) -> Dual:
-        """The best bound after subgradient steps, each `boldness` times Polyak's length."""
-        best = dual
+        """The best bound after subgradient steps, at first `boldness` times Polyak's length."""
+        best, caution = dual, 1
         for _ in range(rounds):
             if self._gap(best) < 0 or not any(excess := self._excess(box, dual)):
                 break
-            step = boldness * self._gap(dual) // dot(excess, excess) + 1
-            prices = [max(0, price + step * own) for price, own in zip(dual.prices, excess)]
+            step = boldness * self._gap(best) // (caution * dot(excess, excess)) + 1
+            prices = [self._stepped(i, box[i], dual, step * own) for i, own in enumerate(excess)]
             dual = self._relaxation.solve(box, prices)
-            best = max(best, dual, key=lambda each: each.bound)
+            best, caution = (dual, caution) if dual.bound > best.bound else (best, 2 * caution)
         return best
 
-    def probes(self, box: Box, dual: Dual) -> Iterator[list[int]]:
+    def descend(self, box: Box) -> None:
+        """Looks for a better incumbent, by pricing each class at the slope where it last stood."""
+        for counts in (1,) * len(box), tuple([high for _, high in box]):
+            for _ in range(_DESCENTS):
+                prices = list(map(self._tangent, self._relaxation.classes, counts))
+                previous, counts = counts, self._relaxation.solve(box, prices).best.counts
+                if counts == previous:
+                    break
+
+    def probes(self, box: Box, dual: Dual) -> tuple[list[Moves], Moves, list[Moves]]:
         """Prices that rule out slices of the box, provided that the best classifier stays put.
 
         A higher price rules out fewer pieces, and a lower price more. Each move lifts the far end
-        by three gaps, and so clears about two thirds of the way to it.
+        by three gaps. Prices rise one at a time, unless by very little. They fall together, and
+        failing that, one at a time where the span is wide.
         """
-        gap, stakes = self._gap(dual), self._relaxation.model.stakes
-        lowered = list(dual.prices)
-        for i, ((low, high), count, price) in enumerate(zip(box, dual.best.counts, dual.prices)):
-            if low < min(count, high) and not (stakes and gap >= stakes[i]):
-                raised = price + 3 * gap // (count - low) + 1
-                yield [*dual.prices[:i], raised, *dual.prices[i + 1 :]]
-            if max(count, low) < high and price // 2 * (high - count) > gap:
-                lowered[i] -= min(3 * gap // (high - count) + 1, price // 2)
-        if lowered != dual.prices:
-            yield lowered
+        gap, stakes, counts = self._gap(dual), self._relaxation.model.stakes, dual.best.counts
+        raised, lowered = {}, {}
+        for i, ((low, high), count, price) in enumerate(zip(box, counts, dual.prices)):
+            if not low <= count <= high:
+                return [], {}, []
+            if low < count:
+                dearer = price + 3 * gap // (count - low) + 1
+                if not stakes or 3 * dearer * count < 2 * stakes[i]:  # The pieces might still pay.
+                    raised[i] = dearer
+            if price // 2 * (high - count) > gap:
+                lowered[i] = price - min(3 * gap // (high - count) + 1, price // 2)
+        slightly = raised and all(8 * price < 9 * dual.prices[i] for i, price in raised.items())
+        wide = [{i: price} for i, price in lowered.items() if box[i][1] > 3 * (counts[i] + 1)]
+        singly = [{i: price} for i, price in raised.items()]
+        return [raised] if slightly else singly, lowered, wide if len(lowered) > 1 else []
 
     def branch(self, box: Box, dual: Dual) -> tuple[int, int]:
-        """A class and a count: where the bound is loosest, or else amid the widest span."""
+        """A class, and a count at which to part it: where the bound is loosest."""
+        choices = []
+        for i, ((low, high), count, cost) in enumerate(zip(box, dual.best.counts, self._costs)):
+            if low < high:  # The middle of a span counts for less: no classifier may lie there.
+                middle = (low + high + 1) // 2
+                slope = (cost[2 * high] - cost[2 * low]) // (high - low)
+                sag = cost[2 * middle] - cost[2 * low] - slope * (middle - low)
+                choices.append((abs(sag) // 16, high - low, i, middle))
+            if low < count < high:
+                looseness = cost[2 * count] - dual.prices[i] * count - dual.floors[i]
+                choices.append((looseness, high - low, i, count))
+        return max(choices)[2:]
 
-        def looseness(i: int) -> tuple[int, int]:
-            (low, high), count = box[i], dual.best.counts[i]
-            if not low < count < high:
-                return 0, high - low
-            reduced = self._relaxation.costs[i][2 * count] - dual.prices[i] * count
-            return max(0, reduced - dual.floors[i]), high - low
-
-        i = max(self._relaxation.classes, key=looseness)
-        return i, dual.best.counts[i] if looseness(i)[0] else (sum(box[i]) + 1) // 2
+    def _tangent(self, i: int, count: int) -> int:
+        cost = self._costs[i]
+        return (cost[2 * count + 2] - cost[2 * count - 2]) // 2 if count > 1 else cost[4] - cost[2]
 
     def _excess(self, box: Box, dual: Dual) -> list[int]:
-        """How far each count lies outside its span, or short of a first piece that is a bargain."""
+        """The subgradient: how far each count lies from those of least reduced cost."""
         excess = []
-        for (low, high), count, price, cost in zip(
-            box, dual.best.counts, dual.prices, self._relaxation.costs
-        ):
-            if low == 0 < high and cost[2] - cost[0] < price:
-                low = 1
+        for i, ((low, high), count, price) in enumerate(zip(box, dual.best.counts, dual.prices)):
+            if low == 0 < high and self._costs[i][2] - self._costs[i][0] < price:
+                low, high = 1, (1 if price < self.chord(i, box[i]) else high)
             excess.append(count - min(max(count, low), high))
         return excess
+
+    def _stepped(self, i: int, span: Span, dual: Dual, step: int) -> int:
+        """A price after a step, which at most halves or doubles it, and stops at the chord."""
+        price, count, cost = dual.prices[i], dual.best.counts[i], self._costs[i]
+        if step <= 0:
+            return max(price + step, price // 2)
+        limit = max(2 * price, cost[2 * count] - cost[2 * count - 2])
+        return min(price + step, limit if count > span[1] else min(limit, self.chord(i, span)))
 
     def _gap(self, dual: Dual) -> int:
         ceiling, (top, bottom) = self._relaxation.ceiling, self._headroom

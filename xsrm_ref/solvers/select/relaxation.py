@@ -3,11 +3,13 @@
 Any prices give a valid bound (Lemma 1), so the choice of prices affects only speed.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.model import Model, Priced, dot
 from xsrm_ref.solvers.select.work import Work
 
@@ -15,16 +17,6 @@ Span = tuple[int, int]
 """The least and the greatest number of pieces of one class."""
 
 Box = tuple[Span, ...]
-
-
-class Units(Protocol):
-    """What the relaxation needs of a `Scale`."""
-
-    one: int
-
-    def term(self, i: int, k_i: int) -> int: ...
-
-    def error(self, terms: int) -> int: ...
 
 
 class Table(dict[Any, int]):
@@ -53,18 +45,18 @@ class Dual(NamedTuple):
 class Relaxation:
     """The passes over one sample. The incumbent's criterion is at most `ceiling`."""
 
-    def __init__(self, model: Model, scale: Units, stride: int, concave: bool) -> None:
+    def __init__(self, model: Model, scale: Scale, stride: int, concave: bool) -> None:
         self.model, self.scale, self.stride, self.concave = model, scale, stride, concave
         self.classes = range(len(model.most))
         self.costs = [Table(partial(_cost, scale, stride, i)) for i in self.classes]
         """`costs[i][spent]` is class i's penalty, rounded down."""
         self.incumbent = (0,) * len(self.classes)
         self.ceiling = self._criterion(self.incumbent, 0)
-        self.work = Work(model)
+        self.work = Work(len(self.classes))
 
     def solve(self, box: Box, prices: Sequence[int]) -> Dual:
         """The dual bound of the box at these prices."""
-        rebates = [self._rebate(i, span) for i, span in enumerate(box)]
+        rebates = [self.rebate(i, span) for i, span in enumerate(box)]
         best = self.model.best(prices, rebates)
         spent = [2 * count for count in best.counts]
         gain = best.value + dot(prices, best.counts)
@@ -72,7 +64,7 @@ class Relaxation:
             spent[best.last] -= 2 - self.stride
             gain -= rebates[best.last]
         self.offer(tuple(spent), gain)
-        self.work.count_pass()
+        self.work.count_pass(best.steps)
         floors = list(map(self.floor, self.classes, box, prices))
         value = best.value if self.stride == 2 else max(best.value, best.runner_up)
         bound = self.scale.one - value + sum(floors)
@@ -92,6 +84,13 @@ class Relaxation:
         if not self.concave:
             return range(low, high + 1)
         return (low, high) if low or high < 2 else (0, 1, high)
+
+    def whole(self) -> Box:
+        """A box that holds every minimiser."""
+        return tuple(
+            (0, bisect_left(range(most + 2), True, 2, key=partial(self.too_many, i)) - 1)
+            for i, most in enumerate(self.model.most)
+        )
 
     def too_many(self, i: int, count: int) -> bool:
         """Whether no minimiser has this many pieces of class i, or more (Lemma 2)."""
@@ -118,7 +117,7 @@ class Relaxation:
         penalty = self.penalty(spent)
         return self.scale.one - gain + penalty + self.scale.error(penalty)
 
-    def _rebate(self, i: int, span: Span) -> int:
+    def rebate(self, i: int, span: Span) -> int:
         """The most that class i saves by having the last piece."""
         if self.stride == 2:
             return 0
@@ -127,5 +126,5 @@ class Relaxation:
         return saving + self.scale.error(cost[2 * span[1]])
 
 
-def _cost(scale: Units, stride: int, i: int, spent: int) -> int:
+def _cost(scale: Scale, stride: int, i: int, spent: int) -> int:
     return scale.term(i, max(spent, stride))

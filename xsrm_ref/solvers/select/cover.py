@@ -1,0 +1,98 @@
+"""The boxes of one search. They always cover the box that the search began with.
+
+A box is closed in one of three ways: its dual bound is above the incumbent, it is a point that the
+pass itself attains, or a sweep has listed its minimisers. These methods are sound in any order and
+at any prices, so `strategy`, which calls them, decides only how long a search takes.
+"""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+from typing import Any, NamedTuple
+
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
+
+
+class Node(NamedTuple):
+    """A box, a lower bound on the criterion in it, and the prices to try first."""
+
+    bound: int
+    box: Box
+    prices: Sequence[int]
+
+
+class Cover:
+    """`box` is the one in hand. A `dual` must be that of this box, or of one that contains it."""
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        self._relaxation = relaxation
+        self._found: dict[Vector, tuple[int, Any]] = {}
+        self.box: Box = ()
+        self.bound = 0
+        self.waiting: list[Node] = []  # A heap. Those above the incumbent are never taken again.
+        self.solved: list[Node] = []
+
+    def add(self, node: Node) -> None:
+        heappush(self.waiting, node)
+
+    def take(self) -> Node | None:
+        """Takes in hand the waiting box with the lowest bound, unless all are ruled out."""
+        if not self.waiting or self.waiting[0].bound > self._relaxation.ceiling:
+            return None
+        self.bound, self.box, _ = node = heappop(self.waiting)
+        return node
+
+    def put_back(self, bound: int, prices: Sequence[int]) -> None:
+        self.add(Node(bound, self.box, prices))
+
+    def cut_off(self, dual: Dual, i: int, span: Span, prices: Sequence[int]) -> None:
+        """Parts the box. The slice in which class i has this span, at one end of its own, waits."""
+        (low, high), before, after = self.box[i], self.box[:i], self.box[i + 1 :]
+        bound = self._relaxation.bound_within(dual, i, span)
+        self.add(Node(bound, (*before, span, *after), prices))
+        rest = (span[1] + 1, high) if span[0] == low else (low, span[0] - 1)
+        self.box = (*before, rest, *after)
+
+    def hull(self) -> Box:
+        """The least box that holds the one in hand, and all that are not ruled out."""
+        boxes = [node.box for node in self.waiting if node.bound <= self._relaxation.ceiling]
+        spans = zip(self.box, *boxes)
+        return tuple([(min(own)[0], max(high for _, high in own)) for own in spans])
+
+    def attains(self, dual: Dual) -> bool:
+        """Closes the box if it is a point, and the pass found its only minimiser (Lemma 3)."""
+        best, relaxation = dual.best, self._relaxation
+        if self.box != tuple(zip(best.counts, best.counts)):
+            return False
+        with_another_last = relaxation.scale.one - best.runner_up + sum(dual.floors)
+        if relaxation.stride == 1 and with_another_last <= relaxation.ceiling:
+            return False
+        self._found[dual.spent] = dual.gain, best.witness
+        self.solved.append(Node(dual.bound, self.box, dual.prices))
+        return True
+
+    def sweep(self, box: Box, dual: Dual, width: int) -> None:
+        """Lists the minimisers in the box in hand, or in the hull, or else raises `TooWide`."""
+        relaxation = self._relaxation
+        frontier = Frontier(relaxation, box, dual, width)
+        for state, (gain, witness) in relaxation.model.sweep(frontier).items():
+            spent = frontier.unpack(state)
+            relaxation.offer(spent, gain)
+            if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
+                self._found[spent] = gain, witness
+        self.solved.append(Node(dual.bound, box, dual.prices))
+        if box != self.box:
+            while self.take():  # The hull holds it.
+                pass
+
+    def candidates(self) -> dict[Vector, tuple[int, Any]]:
+        """Some k, each with a gain and a witness. Every minimiser in a closed box is here."""
+        relaxation, candidates = self._relaxation, dict[Vector, tuple[int, Any]]()
+        # Of two that tie at one k, the same one must win however the search went.
+        for spent in sorted(self._found, key=lambda spent: (sum(spent), spent[::-1])):
+            k, (gain, _) = relaxation.level(spent), self._found[spent]
+            close = relaxation.scale.one - gain + relaxation.penalty(spent) <= relaxation.ceiling
+            if close and (k not in candidates or gain > candidates[k][0]):
+                candidates[k] = self._found[spent]
+        return candidates

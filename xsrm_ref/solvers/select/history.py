@@ -1,0 +1,69 @@
+"""What one search leaves to the next, when the sample grows. A single `select` needs none of it.
+
+New points shrink every criterion by at most a known factor (Lemma 6). So the boxes are kept with
+their bounds, and one is opened again only when its shrunken bound no longer rules it out.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from heapq import heappop, heappush
+
+from xsrm_ref.solvers.select.cover import Node
+from xsrm_ref.solvers.select.relaxation import Box, Relaxation
+
+_LOG_ERROR = 1e-8  # Above the rounding of a few logarithms of numbers with a million digits.
+
+
+class History:
+    """Boxes that cover `whole`, each under the key ln(bound) - ln(the factor at that time)."""
+
+    def __init__(self, whole: Box, m: Sequence[int], first_steps: int) -> None:
+        self._whole, self._m = whole, tuple(m)
+        self._boxes: list[tuple[float, Box, Sequence[int], int]] = []  # With prices and their unit.
+        self._log_factor = 0.0
+        self._first_steps, self.last_steps = first_steps, 0
+
+    def lasts(self, relaxation: Relaxation) -> bool:
+        """Whether the boxes still hold every minimiser, and were less work than a fresh search."""
+        covered = all(relaxation.too_many(i, high + 1) for i, (_, high) in enumerate(self._whole))
+        return covered and self.last_steps <= self._first_steps
+
+    def reopened(self, relaxation: Relaxation, m: Sequence[int]) -> Iterator[Node]:
+        """The boxes that the incumbent does not rule out on the new sample, lowest bound first."""
+        for i, (old, new) in enumerate(zip(self._m, m)):
+            if old < new:
+                self._shrink(relaxation, i, old, new)
+        self._m = tuple(m)
+        while self.gap(relaxation) >= -_LOG_ERROR:
+            _, box, prices, unit = heappop(self._boxes)
+            yield Node(0, box, [price * relaxation.scale.one // unit for price in prices])
+
+    def gap(self, relaxation: Relaxation) -> float:
+        """The logarithm of the incumbent's criterion over the lowest bound."""
+        lowest = self._boxes[0][0] if self._boxes else math.inf
+        return self._key(relaxation, relaxation.ceiling) - lowest
+
+    def keep(self, relaxation: Relaxation, nodes: list[Node]) -> None:
+        for bound, box, prices in nodes:
+            heappush(self._boxes, (self._key(relaxation, bound), box, prices, relaxation.scale.one))
+
+    def _shrink(self, relaxation: Relaxation, i: int, old: int, new: int) -> None:
+        """Only class i's part of a criterion shrinks, and that is at most `share` of the whole."""
+        penalty = relaxation.costs[i][2 * self._whole[i][1] + relaxation.stride]
+        part = relaxation.scale.weights[i] * new + penalty * new // old
+        share = math.exp(min(0.0, self._key(relaxation, part) - self._boxes[0][0] + _LOG_ERROR))
+        self._log_factor += math.log1p(-share * (new - old) / new) - _LOG_ERROR
+
+    def _key(self, relaxation: Relaxation, bound: int) -> float:
+        return math.log(max(bound, 1)) - math.log(relaxation.scale.one) - self._log_factor
+
+
+def headroom(relaxation: Relaxation, m: Sequence[int]) -> float:
+    """A third of the cheapest further piece, as a share of the incumbent's criterion.
+
+    It is 0 if one new point could use that up, so that no history is worth keeping.
+    """
+    k, ceiling = relaxation.level(relaxation.incumbent), relaxation.ceiling
+    room = min([cost[k_i + 2] - cost[k_i] for cost, k_i in zip(relaxation.costs, k)]) // 3
+    one_point = min(ceiling // min(m), 2 * max(relaxation.scale.weights))
+    return min(room, ceiling) / ceiling if room > one_point else 0.0

@@ -1,0 +1,135 @@
+"""In what order to bound, cut and sweep. Only speed depends on this module, never an answer."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from xsrm_ref import limits
+from xsrm_ref.solvers.select.cover import Cover
+from xsrm_ref.solvers.select.frontier import TooWide
+from xsrm_ref.solvers.select.pricing import Pricing
+from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
+
+_FEW = 3  # With so few classes undecided, splitting is quicker than a sweep.
+_WIDTH = 64  # The states that a first sweep may hold. Each failure allows four times as many.
+_ASCENTS = 6  # The passes spent on better prices for a sweep.
+
+
+class Strategy:
+    """Branch and bound, always on the box with the lowest bound."""
+
+    def __init__(self, relaxation: Relaxation, cover: Cover, pricing: Pricing) -> None:
+        self._relaxation, self._cover, self._pricing = relaxation, cover, pricing
+        self._width, self._next_sweep = _WIDTH, 0
+        self._probe_below: float = math.inf
+        self._descended = False
+
+    def exhaust(self) -> None:
+        """Closes every waiting box."""
+        while node := self._cover.take():
+            self._close(node.prices)
+
+    def _close(self, prices: Sequence[int]) -> None:
+        """Narrows the box in hand while that pays, and then sweeps or splits it."""
+        relaxation, cover, pricing = self._relaxation, self._cover, self._pricing
+        while True:
+            box = cover.box
+            dual = pricing.ascend(box, relaxation.solve(box, prices), rounds=1, boldness=2)
+            cover.bound = dual.bound
+            if dual.bound > relaxation.ceiling:
+                cover.put_back(dual.bound, dual.prices)
+                return
+            if cover.attains(dual):
+                return
+            self._trim(dual)
+            self._probe(dual)
+            if cover.attains(dual):
+                return
+            prices = pricing.chords(box, cover.box, dual.prices)
+            if not (_much_narrower(cover.box, box) or self._descend()):
+                self._sweep_or_split(dual)
+                return
+
+    def _trim(self, dual: Dual) -> bool:
+        """Cuts off all that this pass rules out at the ends of each span, if there is any."""
+        box, slack = self._cover.box, self._relaxation.ceiling - dual.bound
+        for i, (low, high) in enumerate(box):
+            if low < high and slack >= 0:
+                cost, price = self._relaxation.costs[i], dual.prices[i]
+                if cost[2 * high] - price * high > dual.floors[i] + slack:
+                    high = self._slice(dual, i, range(high, low - 1, -1))
+                if low < high and cost[2 * low] - price * low > dual.floors[i] + slack:
+                    self._slice(dual, i, range(low, high + 1))
+        return self._cover.box != box
+
+    def _slice(self, dual: Dual, i: int, counts: range) -> int:
+        """Cuts off as many of these counts as are ruled out, and returns the first that is not."""
+        relaxation = self._relaxation
+
+        def up_to(count: int) -> Span:
+            return (counts[0], count) if counts.step > 0 else (count, counts[0])
+
+        def viable(count: int) -> bool:
+            return relaxation.bound_within(dual, i, up_to(count)) <= relaxation.ceiling
+
+        first = bisect_left(counts, True, 1, len(counts) - 1, key=viable)
+        self._cover.cut_off(dual, i, up_to(counts[first - 1]), dual.prices)
+        return counts[first]
+
+    def _probe(self, dual: Dual) -> None:
+        """Moves some prices on purpose, and trims by each pass."""
+        box, gap = self._cover.box, self._relaxation.ceiling - dual.bound
+
+        def trims(moved: dict[int, int]) -> bool:
+            prices = [moved.get(i, price) for i, price in enumerate(dual.prices)]
+            return self._trim(self._relaxation.solve(self._cover.box, prices))
+
+        if gap < self._probe_below:
+            raised, lowered, lowered_singly = self._pricing.probes(box, dual)
+            all(map(trims, raised))  # After one failure, the others nearly always fail too.
+            if lowered and not trims(lowered) and self._cover.box == box:
+                all(map(trims, lowered_singly))
+            if (raised or lowered) and self._cover.box == box:
+                self._probe_below = gap // 4
+
+    def _descend(self) -> bool:
+        """Whether a local search betters the incumbent. It is tried once, if classes are many."""
+        ceiling = self._relaxation.ceiling
+        if not self._descended and _undecided(self._cover.box) > _FEW:
+            self._descended, self._probe_below = True, math.inf
+            self._pricing.descend(self._cover.box)
+        return self._relaxation.ceiling < ceiling
+
+    def _sweep_or_split(self, dual: Dual) -> None:
+        """Splitting gets as much time as the sweeps that have failed."""
+        cover, pricing, work = self._cover, self._pricing, self._relaxation.work
+        box, start = cover.box, work.steps
+        if not _undecided(box):
+            self._sweep(box, dual, limits.STATES)
+            return
+        if _undecided(box) > _FEW and start >= self._next_sweep:
+            try:
+                self._sweep(cover.hull(), dual, self._width)
+                return
+            except TooWide:
+                self._width, self._next_sweep = 4 * self._width, 2 * work.steps - start
+        i, count = pricing.branch(box, dual)
+        lower = (*box[:i], (box[i][0], count - 1), *box[i + 1 :])
+        cover.cut_off(dual, i, lower[i], pricing.chords(box, lower, dual.prices))
+        bound = self._relaxation.bound_within(dual, i, cover.box[i])
+        cover.put_back(bound, pricing.chords(box, cover.box, dual.prices))
+
+    def _sweep(self, box: Box, dual: Dual, width: int) -> None:
+        if box != self._cover.box:
+            prices = self._pricing.chords(self._cover.box, box, dual.prices)
+            dual = self._relaxation.solve(box, prices)
+        self._cover.sweep(box, self._pricing.ascend(box, dual, _ASCENTS, boldness=1), width)
+
+
+def _undecided(box: Box) -> int:
+    return sum(low < high for low, high in box)
+
+
+def _much_narrower(new: Box, old: Box) -> bool:
+    """Whether some span has lost more than an eighth."""
+    return any(8 * (b - a) < 7 * (high - low) for (a, b), (low, high) in zip(new, old))
