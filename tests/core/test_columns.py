@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy import sparse
 
 import xsrm_ref as xr
 from tests.core.refusals import ONES, H, T
@@ -73,6 +74,14 @@ def test_rows_keep_each_columns_type_and_have_no_place_on_the_line(table):
         xr.erm(T, sample, H, ONES)
     with pytest.raises(TypeError, match="m is a table of 2 columns"):
         xr.epsilon(table({"x": [1, 2], "y": [3, 4]}), ONES, H)
+
+
+def test_what_only_looks_like_a_column_says_what_to_pass():
+    with pytest.raises(TypeError, match="toarray"):
+        xr.Sample.from_labelled(sparse.eye(2).tocsr(), [0, 1])
+    for groups in (pd.Series([1, 2]).groupby([0, 1]), pl.DataFrame({"y": [1]}).group_by("y")):
+        with pytest.raises(TypeError, match="from_labelled"):
+            xr.Sample(groups)
 
 
 def test_arrays_of_any_depth_become_tuples_and_rows_of_one_entry_are_on_the_line():

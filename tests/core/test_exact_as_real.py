@@ -54,7 +54,7 @@ def test_a_format_rounds_the_number_and_not_its_double():
 def test_it_rounds_to_integers_as_the_equal_fraction_does(whole, gap):
     operations = [math.floor, math.ceil, math.trunc, int, round, lambda x: x // F(-1, 3)]
     with hostile():
-        for operation in [*operations, lambda x: x % 2, lambda x: +x.conjugate()]:
+        for operation in [*operations, lambda x: divmod(x, 2), lambda x: +x.conjugate()]:
             assert operation(ZERO + whole + gap) == operation(F(whole + gap))
 
 
@@ -65,6 +65,8 @@ def test_a_ratio_or_a_power_is_a_float():
     assert (2 / X, F(1, 3) / X, X / -2) == (float(2 / u), float(1 / u / 3), -X / 2)
     assert pytest.approx([float(w) for w in (0.5 / u, u**2, 2**u)]) == [0.5 / X, X**2, 2**X]
     assert X - np.uint8(1) == X - 1
+    with pytest.raises(TypeError):
+        X // y
     for zero in (ZERO, 0):
         with pytest.raises(ZeroDivisionError):
             X / zero

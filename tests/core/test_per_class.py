@@ -1,7 +1,9 @@
 """However a per-class argument is given, the result is the plain call's, or the cause is named."""
 
 import inspect
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from fractions import Fraction as F
 from itertools import islice
 
@@ -288,3 +290,11 @@ def test_a_class_of_a_sample_is_found_by_index_or_else_by_label():
         sample["elm"]
     with pytest.raises(IndexError, match=r"sample\.classes\.index\(label\)"):
         xr.Sample(SAMPLE)[3]
+
+
+def test_anything_with_keys_is_read_by_label():
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    with closing(database):
+        priors = database.execute("select 0.75 as oak, 0.25 as ash").fetchone()
+    assert xr.select(T, UNSORTED, priors).priors == (F(1, 4), F(3, 4))

@@ -1,5 +1,6 @@
 """Problem files: version 1 opens for ever, however it was saved, and each fault is named."""
 
+import json
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -92,3 +93,10 @@ def test_a_faulty_class_is_named(problem_file, classes, cause):
 
 def test_a_setting_in_the_file_is_not_ignored(command, problem_file):
     assert "unknown key 'const'" in command("run", problem_file(HALF, HALF, const=2)).refusal
+
+
+def test_too_many_classes_are_refused_before_any_is_read(tmp_path):
+    document = {"format": "xsrm-problem", "version": 1, "classes": [None] * 50_000}
+    (tmp_path / "p.json").write_text(json.dumps(document))
+    with pytest.raises(xr.LimitError, match=r"p\.json: the problem has 50,000 classes"):
+        xr.load_problem(tmp_path / "p.json")

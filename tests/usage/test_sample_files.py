@@ -84,6 +84,12 @@ def test_numpy_values_inside_points(path):
     assert xr.load_sample(path)[0] == ((13421773 / 2**27, 2**64 - 1), (1, 2))
 
 
+def test_a_row_that_lacks_an_entry(path):
+    sample = xr.Sample.from_labelled([(Fraction(1, 3), None)], ["a"], missing=True)
+    xr.save_sample(sample, path)
+    assert xr.load_sample(path) == sample
+
+
 def test_labels_from_pandas_bins(path):
     sample = xr.Sample.from_labelled([1, 2, 3], pd.cut(pd.Series([1, 2, 3]), 2))
     xr.save_sample(sample, path)

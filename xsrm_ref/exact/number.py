@@ -122,10 +122,15 @@ class Exact(Rounded):
         return Exact(q)._ratio(self)
 
     def __floordiv__(self, divisor: int | Fraction) -> int:
+        if isinstance(divisor, Exact):  # Their ratio is rounded, so its floor could be wrong.
+            return NotImplemented
         return math.floor(self / divisor)
 
     def __mod__(self, divisor: int | Fraction) -> "Exact":
         return self - (self // divisor) * divisor
+
+    def __divmod__(self, divisor: int | Fraction) -> tuple[int, "Exact"]:
+        return self // divisor, self % divisor
 
     def __pow__(self, exponent: float | Fraction) -> float:
         return cast(float, float(self) ** exponent)

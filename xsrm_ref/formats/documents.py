@@ -9,6 +9,8 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
 
+from xsrm_ref.limits import LimitError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -76,7 +78,8 @@ def at(place: object) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, RecursionError) as error:
-        raise ValueError(f"{place}: {error}") from None
+        kind = LimitError if isinstance(error, LimitError) else ValueError
+        raise kind(f"{place}: {error}") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

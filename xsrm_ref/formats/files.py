@@ -42,10 +42,6 @@ def write(path: PathLike, content: bytes, kind: str) -> None:
             _replace(Path(os.path.realpath(path)), content)
 
 
-def write_whole(path: PathLike, content: bytes) -> None:
-    write(path, content, Path(path).suffix[1:].lower())
-
-
 class Appender:
     """A file that begins as `write` makes it, and then grows by whole pieces."""
 

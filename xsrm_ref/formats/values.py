@@ -11,7 +11,7 @@ from importlib import import_module
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
-from xsrm_ref.inputs import hashable, plain
+from xsrm_ref.inputs import Incomplete, hashable, plain
 
 _SAFE_INTEGER = 2**53  # Readers in other languages round larger numbers.
 
@@ -124,6 +124,11 @@ _FORMS = {
     "datetime.datetime": _Form(str, datetime.isoformat, datetime.fromisoformat),
     "datetime.timedelta": _Form(
         list, lambda x: [x.days, x.seconds, x.microseconds], lambda x: timedelta(*x)
+    ),
+    "xsrm_ref.Incomplete": _Form(
+        list,
+        lambda row: [encode(x) if x == x else None for x in row],
+        lambda row: Incomplete(math.nan if x is None else x for x in decode(row)),
     ),
     "uuid.UUID": _Form(str, str, partial(_made_by, "uuid.UUID")),
     "numpy.datetime64": _Form(str, str, partial(_made_by, "numpy.datetime64")),

@@ -88,7 +88,8 @@ def hashable(point: Any) -> Any:
 
 
 def _is_row(value: Any) -> bool:
-    return isinstance(value, tuple | list) or bool(getattr(value, "ndim", None))
+    is_array = hasattr(value, "tolist") and getattr(value, "ndim", None)
+    return isinstance(value, tuple | list) or bool(is_array)
 
 
 def _incomplete(row: Any, name: str) -> Incomplete:

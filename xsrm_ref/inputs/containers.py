@@ -29,6 +29,10 @@ def unpack(values: Any, name: str, limit: str = "POINTS") -> Sequence[Any]:
     """The members as Python values, unchecked. The rows of a wider table become tuples."""
     if type(values) is list or type(values) is tuple:
         return values
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix: pass its toarray()")
+    if "GroupBy" in type(values).__name__:
+        raise TypeError(f"{name} is a grouping: use Sample.from_labelled(points, labels)")
     most = getattr(limits, limit)
     shape = getattr(values, "shape", None)
     if (shape and shape[0] > most) or (isinstance(values, range) and values[most:]):

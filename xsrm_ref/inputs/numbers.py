@@ -129,15 +129,12 @@ def _simplest(x: Any, next_after: Callable[[Any, Any], Any]) -> Fraction:
     """The fraction of least denominator that rounds to x in x's own float type."""
     if x != x:
         raise OverflowError
-    exact = Fraction(*x.as_integer_ratio())
-    if exact.denominator == 1:
-        return exact
-    (a, b), (c, d) = (
-        (
-            (exact + Fraction(*next_after(x, type(x)(side)).as_integer_ratio())) / 2
-        ).as_integer_ratio()
-        for side in ("-inf", "inf")
-    )
+    n, q = x.as_integer_ratio()
+    if q == 1:
+        return Fraction(n)
+    # Whatever lies between the midpoints to its two neighbours rounds to x.
+    neighbours = [next_after(x, type(x)(side)).as_integer_ratio() for side in ("-inf", "inf")]
+    (a, b), (c, d) = [(n * v + u * q, 2 * q * v) for u, v in neighbours]
     # The continued fraction that the two ends a/b and c/d share, closed by the least integer that
     # lies strictly between what is left of them.
     top, last_top, bottom, last_bottom = 1, 0, 0, 1

@@ -109,8 +109,9 @@ class _Argument:
     def _by_position(self, classes: Labels) -> list[Any]:
         name, values = self.name, self.values
         if len(values) != len(classes):
+            named = f": {brief(tuple(classes))}" if has_labels(classes) else ""
             raise ValueError(
-                f"{name} has {len(values)} entries, but there are {len(classes)} classes"
+                f"{name} has {len(values)} entries, but there are {len(classes)} classes{named}"
             )
         if isinstance(classes, Reordered) and values.count(values[0]) < len(values):
             raise ValueError(
