@@ -46,7 +46,8 @@ def labellings(structure, sample, priors):
 
 def as_classifier(xs, row):
     changes = np.flatnonzero(np.diff(row))
-    return {"cuts": (xs[changes] + xs[changes + 1]) / 2, "labels": row[np.append(changes, -1)]}
+    # Not the midpoint: between adjacent doubles, that can round to the left one.
+    return {"cuts": xs[changes + 1], "labels": row[np.append(changes, -1)]}
 
 
 def erm(structure, sample, priors, k):

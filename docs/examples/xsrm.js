@@ -1,11 +1,23 @@
 // XSRM in JavaScript doubles, by dynamic programming over the runs that each class owns.
 // Check it with: xsrm-ref verify --command "node xsrm.js"
-// With the argument `exact` it follows the exact-gain rule.
+// Two further arguments name its query rule and its penalty, as in `node xsrm.js exact talagrand`.
 "use strict";
 
-const exactGain = process.argv[2] === "exact";
+const [rule = "paper", penalty = "paper"] = require.main === module ? process.argv.slice(2) : [];
 const sum = (xs) => xs.reduce((a, b) => a + b, 0);
-const term = (m, k) => Math.sqrt(k * Math.log(m)) / Math.sqrt(m);
+const penalties = {
+  paper: (m, k) => Math.sqrt(k * Math.log(m)) / Math.sqrt(m),
+  talagrand: (m, k) => Math.sqrt((k + Math.log(m)) / m),
+  realisable: (m, k) => (k * Math.log(m)) / m,
+};
+const term = penalties[penalty];
+const scores = {
+  paper: (p, m, k) => (p * term(m, k)) / m,
+  exact: (p, m, k, step) => p * (term(m, k) - term(m + step, k)),
+  realisable: (p, m, k) => (p * penalties.realisable(m, k)) / m,
+  uniform: (p, m) => -m,
+  proportional: (p, m) => -(m + 0.5) / p,
+};
 // The last item of least cost.
 const least = (items, cost) => items.reduce((a, b) => (cost(b) <= cost(a) ? b : a));
 
@@ -19,38 +31,63 @@ function empirical_loss({ classifier: { cuts, labels }, sample, priors }) {
   return 1 - sum(priors.map((p, i) => p * right[i]));
 }
 
-// One best classifier for each count of runs and owner of the last run, with its least k.
-function fits({ structure, sample, priors }) {
-  let states = [{ runs: priors.map(() => 0), cuts: [], labels: [], loss: 0 }];
-  for (const x of [...new Set(sample.flat())].sort((a, b) => a - b)) {
-    const mass = sample.map((xs, i) => (priors[i] * xs.filter((y) => y === x).length) / xs.length);
-    const next = new Map();
-    for (const state of states) {
-      priors.forEach((_, j) => {
-        const grown = { ...state, loss: state.loss + sum(mass.filter((_, i) => i !== j)) };
-        if (state.labels.at(-1) !== j) {
-          grown.runs = state.runs.map((r, i) => r + (i === j));
-          grown.cuts = state.labels.length ? [...state.cuts, x] : [];
-          grown.labels = [...state.labels, j];
-        }
-        const key = `${grown.runs}:${j}`;
-        if (!next.has(key) || grown.loss <= next.get(key).loss) next.set(key, grown);
-      });
+// The distinct points in order, with their counts by class. Neighbours that one class has to
+// itself can share a label, so they form one block.
+function blocks(sample) {
+  const counts = new Map();
+  sample.forEach((xs, i) => {
+    for (const x of xs) {
+      if (!counts.has(x)) counts.set(x, sample.map(() => 0));
+      counts.get(x)[i]++;
     }
+  });
+  const found = [];
+  for (const [x, count] of [...counts].sort(([a], [b]) => a - b)) {
+    const owner = count.indexOf(sum(count));
+    if (owner >= 0 && found.at(-1)?.owner === owner) found.at(-1).count[owner] += count[owner];
+    else found.push({ x, count, owner });
+  }
+  return found;
+}
+
+// One best classifier for each count of runs and owner of the last run, with its least k.
+function fits({ structure, sample, priors, k: most }) {
+  let states = [{ runs: priors.map(() => 0), last: null, loss: 0 }];
+  for (const { x, count } of blocks(sample)) {
+    const mass = count.map((n, i) => (priors[i] * n) / sample[i].length);
+    const next = new Map();
+    priors.forEach((_, j) => {
+      const cost = sum(mass.filter((_, i) => i !== j));
+      for (let { runs, last, loss } of states) {
+        if (last?.label !== j) {
+          runs = runs.map((r, i) => r + (i === j));
+          last = { label: j, start: x, before: last };
+        }
+        if (most && 2 * runs[j] - 1 > most[j]) continue;
+        const key = `${runs}:${j}`;
+        if (!(next.get(key)?.loss < loss + cost)) next.set(key, { runs, last, loss: loss + cost });
+      }
+    });
     states = [...next.values()];
   }
-  return states.map(({ runs, cuts, labels, loss }) => ({
-    k: runs.map((r, i) =>
-      structure === "intervals" ? 2 * Math.max(1, r) : Math.max(1, 2 * r - (labels.at(-1) === i)),
-    ),
-    classifier: { cuts, labels },
-    loss,
+  const level = (r, isLast) =>
+    structure === "intervals" ? 2 * Math.max(1, r) : Math.max(1, 2 * r - isLast);
+  return states.map((state) => ({
+    ...state,
+    k: state.runs.map((r, i) => level(r, state.last.label === i)),
   }));
+}
+
+function classifierOf({ last }) {
+  const pieces = [];
+  for (let piece = last; piece; piece = piece.before) pieces.push(piece);
+  pieces.reverse();
+  return { cuts: pieces.slice(1).map((p) => p.start), labels: pieces.map((p) => p.label) };
 }
 
 function erm(args) {
   const inside = fits(args).filter(({ k }) => k.every((level, i) => level <= args.k[i]));
-  return least(inside, (fit) => fit.loss).classifier;
+  return classifierOf(least(inside, (fit) => fit.loss));
 }
 
 function bestRow(rows, args) {
@@ -67,14 +104,12 @@ function select_from_losses(args) {
 }
 
 function select(args) {
-  const { k, classifier } = bestRow(fits(args), { ...args, m: args.sample.map((xs) => xs.length) });
-  return { k, classifier };
+  const best = bestRow(fits(args), { ...args, m: args.sample.map((xs) => xs.length) });
+  return { k: best.k, classifier: classifierOf(best) };
 }
 
 function nm({ m, k, priors, step = 1 }) {
-  const score = (j) =>
-    priors[j] * (exactGain ? term(m[j], k[j]) - term(m[j] + step, k[j]) : term(m[j], k[j]) / m[j]);
-  return least([...m.keys()], (j) => -score(j));
+  return least([...m.keys()], (j) => -scores[rule](priors[j], m[j], k[j], step));
 }
 
 function optimal_allocation({ total, k, priors, floor }) {
@@ -107,16 +142,19 @@ function xsrm(args) {
 const operations = {
   epsilon, empirical_loss, erm, select_from_losses, select, nm, optimal_allocation, xsrm,
 };
+module.exports = operations;
 
-require("node:readline")
-  .createInterface({ input: process.stdin })
-  .on("line", (line) => {
-    let reply;
-    try {
-      const { op, args } = JSON.parse(line);
-      reply = op in operations ? { result: operations[op](args) } : { unsupported: true };
-    } catch (error) {
-      reply = { error: String(error) };
-    }
-    console.log(JSON.stringify(reply));
-  });
+function reply(line) {
+  try {
+    const { op, args } = JSON.parse(line);
+    return op in operations ? { result: operations[op](args) } : { unsupported: true };
+  } catch (error) {
+    return { error: String(error) };
+  }
+}
+
+if (require.main === module) {
+  require("node:readline")
+    .createInterface({ input: process.stdin })
+    .on("line", (line) => console.log(JSON.stringify(reply(line))));
+}

@@ -1,66 +1,38 @@
-"""How long a default `verify` of the NumPy example takes, and how much of that is the oracle's.
+"""How long a default `verify` takes, for two efficient subjects and an exhaustive one.
 
-Run it with `python -m tests.benchmarks.verify`.
+Run it with `python -m tests.benchmarks.verify [--seed N]`. Each must conform.
 """
 
-import subprocess
+import os
+import resource
 import sys
 from pathlib import Path
-from statistics import median
 from time import perf_counter
-from unittest.mock import patch
 
-from xsrm_ref.conformance import session, verify
-from xsrm_ref.conformance.commands import Module
+from xsrm_ref.conformance import Command, verify
 
-SUBJECT = str(Path(__file__).parents[2] / "docs" / "examples" / "numpy_xsrm.py")
-RUNS = 5
-
-
-class Stopwatch:
-    """A function that adds up the time spent in it."""
-
-    def __init__(self, function):
-        self.function, self.seconds = function, 0.0
-
-    def __call__(self, *args):
-        start = perf_counter()
-        try:
-            return self.function(*args)
-        finally:
-            self.seconds += perf_counter() - start
+ROOT = Path(__file__).parents[2]
+SUBJECTS = {
+    "efficient.py": ROOT / "tests" / "conformance" / "efficient.py",
+    "xsrm.js": Command(["node", ROOT / "docs" / "examples" / "xsrm.js"]),
+    "numpy_xsrm.py": ROOT / "docs" / "examples" / "numpy_xsrm.py",
+}
 
 
-def whole_command():
-    """Seconds from the start of the interpreter to its exit."""
-    start = perf_counter()
-    command = [sys.executable, "-m", "xsrm_ref", "verify", SUBJECT]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return perf_counter() - start
-
-
-def main():
-    # All of judging counts as the oracle's. One run only, so that its caches are cold.
-    subject = Module(SUBJECT)
-    subject.call = Stopwatch(subject.call)
-    run = Stopwatch(verify)
-    with patch.object(session, "judge", Stopwatch(session.judge)) as oracle:
-        report = run(subject)
-    if not report:
-        sys.exit(str(report))
-    print(f"{len(report.results)} checks, {sum(r.cases for r in report.results):,} inputs")
-    print(
-        f"xsrm-ref verify, median of {RUNS}: {median(whole_command() for _ in range(RUNS)):.2f} s"
-    )
-    print(f"verify() alone: {run.seconds:.2f} s, of which")
-    rest = run.seconds - oracle.seconds - subject.call.seconds
-    for name, seconds in (
-        ("oracle", oracle.seconds),
-        ("subject", subject.call.seconds),
-        ("suite", rest),
-    ):
-        print(f"  {name:8}{seconds:5.2f} s {seconds / run.seconds:4.0%}")
+def main(seed):
+    print(f"{'':16}{'checks':>7}{'inputs':>8}{'wall, s':>9}{'ours, s':>9}{'its, s':>8}{'MB':>6}")
+    for name, subject in SUBJECTS.items():
+        start, before = perf_counter(), os.times()
+        report = verify(subject, seed=seed)
+        wall = perf_counter() - start
+        spent = [now - then for now, then in zip(os.times(), before)]
+        if not report:
+            sys.exit(str(report))
+        inputs = sum(result.cases for result in report.results)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024  # Of all so far.
+        times = f"{wall:9.1f}{sum(spent[:2]):9.1f}{sum(spent[2:4]):8.1f}"
+        print(f"{name:16}{len(report.results):7}{inputs:8,}{times}{peak:6}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(int(sys.argv[-1]) if "--seed" in sys.argv else 0)

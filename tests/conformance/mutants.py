@@ -6,7 +6,15 @@ Each is keyed by the frozen vector that is named for its mistake. An edit is a p
 from pathlib import Path
 from types import SimpleNamespace
 
-from xsrm_ref.conformance.protocol import OPERATIONS
+from xsrm_ref.conformance.checks import frozen
+from xsrm_ref.conformance.checks.caller import Caller
+from xsrm_ref.conformance.checks.catalogue import choose_checks
+from xsrm_ref.conformance.checks.options import Options
+from xsrm_ref.conformance.checks.results import Failure
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.operations.shared.terms import Terms
+from xsrm_ref.conformance.transport.data import Unsupported
+from xsrm_ref.conformance.transport.subjects import InProcess
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 SOURCE = (EXAMPLES / "numpy_xsrm.py").read_text(encoding="utf-8")
@@ -18,7 +26,7 @@ ORDER = "np.lexsort((ks.max(axis=1), penalised))[0]"
 INSIDE = "(least <= k).all(axis=1)"
 SCORE = "penalties(m, k, priors) / m"
 BEST = "return ms[epsilon(ms, k, priors, 1).argmin()]"
-CUT = "(xs[changes] + xs[changes + 1]) / 2"
+CUT = "xs[changes + 1]"
 END = "if m[j] + step > len(pools[j]):"
 QUERY = 'j = nm(m, chosen["k"], priors)'
 SELECT = "chosen = select(structure, sample, priors, const)"
@@ -35,6 +43,7 @@ POOLED = (f"priors[i] * {MISSES}", f"len(points) / sum(map(len, sample)) * {MISS
 DISTINCT = ("np.searchsorted(xs, points)", "np.searchsorted(xs, np.unique(points))")
 FIRST_TIE = (ORDER, "penalised.argmin()")
 EXACT_GAIN = (SCORE, GAIN)
+MIDPOINT = (CUT, "xs[changes] / 2 + xs[changes + 1] / 2")
 
 
 def greedy(score):
@@ -47,9 +56,9 @@ def rounded(weights):
     return BEST, target
 
 
-def first(op, statement):
+def first(op, statement, source=SOURCE):
     """The edit that opens a function with one more statement."""
-    header = next(line for line in SOURCE.splitlines() if line.startswith(f"def {op}("))
+    header = next(line for line in source.splitlines() if line.startswith(f"def {op}("))
     return header, f"{header}\n    {statement}"
 
 
@@ -94,6 +103,7 @@ EDITS = {
     "erm/cut-on-the-left-point": (CUT, "xs[changes]"),
     "erm/integer-midpoint": (CUT, "(xs[changes] + xs[changes + 1] + 1) // 2"),
     "erm/close-points": (CUT, "xs[changes] + 1e-9"),
+    "erm/adjacent-doubles": MIDPOINT,
     "select_from_losses/log2": LOG2,
     "select_from_losses/const-ignored": NO_CONST,
     "select_from_losses/priors-ignored": NO_PRIORS,
@@ -102,6 +112,7 @@ EDITS = {
     "select_from_losses/sup-norm-ignored": FIRST_TIE,
     "select_from_losses/lexicographic-tie": (ORDER, "np.lexsort((*ks.T[::-1], penalised))[0]"),
     "select_from_losses/greatest-sup-norm": ("(ks.max(axis=1),", "(-ks.max(axis=1),"),
+    "select_from_losses/other-norm": ("(ks.max(axis=1),", "(ks.sum(axis=1),"),
     "select_from_losses/local-minimum": (
         ORDER,
         "(by := np.argsort(ks.sum(axis=1)))[np.argmax(np.diff(penalised[by], append=9) > 0)]",
@@ -125,6 +136,7 @@ EDITS = {
     "select/structure-ignored": ('structure == "intervals"', "False"),
     "select/capped-k": ("penalised = loss +", "penalised = 9 * (ks.max(axis=1) > 10) + loss +"),
     "select/sup-norm-ignored": FIRST_TIE,
+    "select/adjacent-doubles": MIDPOINT,
     "nm/least-score": ("np.argmax(penalties", "np.argmin(penalties"),
     "nm/counted-from-1": (f"np.argmax({SCORE})", f"np.argmax({SCORE}) + 1"),
     "nm/priors-ignored": NO_PRIORS,
@@ -179,12 +191,12 @@ EDITS = {
 }
 
 
-def edited(old="", new=""):
+def edited(old="", new="", source=SOURCE):
     """The functions of the NumPy example after one edit."""
-    if old and SOURCE.count(old) != 1:
-        raise ValueError(f"{old!r} occurs {SOURCE.count(old)} times in the example")
+    if old and source.count(old) != 1:
+        raise ValueError(f"{old!r} occurs {source.count(old)} times in the example")
     names = {}
-    exec(SOURCE.replace(old, new), names)
+    exec(source.replace(old, new), names)
     return {op: names[op] for op in OPERATIONS}
 
 
@@ -196,3 +208,27 @@ def mutant(name):
     """A subject whose mistake is confined to its own operation."""
     op = name.split("/")[0]
     return SimpleNamespace(**{**edited(), op: edited(*EDITS[name])[op]})
+
+
+def named(exact=False):
+    """The names of all the named vectors."""
+    terms = Terms(tolerance=0) if exact else Terms()
+    return [hunt.name for op in OPERATIONS.values() for hunt in frozen.named(op, terms)]
+
+
+def first_failure(subject, name, only_for=None, **options):
+    """What one check finds, without the cost of a diagnosis. `only_for` picks a structure."""
+    (check,) = choose_checks(Options(only=name, **options))
+    caller = Caller(InProcess(subject), 600)
+
+    def examine(case):
+        if only_for not in (None, case.args.get("structure")):
+            raise Unsupported
+        caller.judge(case, caller.ask(case))
+        return 0
+
+    try:
+        check.run(examine)
+    except Failure as failure:
+        return failure
+    return None

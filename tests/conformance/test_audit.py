@@ -7,16 +7,13 @@ In the stored trace the scores √(k ln m / m)/m are: 0.147 at (m, k) = (4, 1), 
 import io
 import json
 import sys
-from fractions import Fraction
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-import xsrm_ref as xr
-from xsrm_ref.conformance import TraceWriter, audit
-from xsrm_ref.conformance.trace import read_trace
+from xsrm_ref.conformance import audit
 
 STORED = Path(__file__).parent / "fixtures" / "trace-1.jsonl"
 LINES = STORED.read_text().splitlines()
@@ -101,7 +98,9 @@ def test_a_constant_alone_is_no_witness():
         ([], "the trace is empty"),
         (LINES[:1], "no steps"),
         (LINES[1:], "line 1: a trace starts with its settings"),
-        (edited(1, version=2), "line 1: this release reads version 1, not 2"),
+        (edited(1, version=3), "line 1: this release reads versions 1 and 2, not 3"),
+        (edited(1, version=2), 'line 1: the key "penalty" is missing'),
+        (edited(1, penalty="huge"), "line 1: penalty must be one of"),
         (edited(1, const=...), 'line 1: the key "const" is missing'),
         (edited(1, rule="greedy"), "line 1: rule must be"),
         (edited(1, priors=[0.5, 0.6]), "line 1: priors must sum to 1"),
@@ -121,38 +120,46 @@ def test_a_malformed_trace_names_its_line(lines, message):
         audit(lines)
 
 
-def test_a_trace_from_windows_or_with_whole_floats_reads_the_same(cli, tmp_path, monkeypatch):
-    data = "\r\n\r\n".join(edited(4, n=2.0, m=[6.0, 6.0])).encode("utf-8-sig")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_trace_from_windows_reads_the_same(cli, tmp_path, monkeypatch, encoding):
+    data = "\r\n\r\n".join(edited(4, n=2.0, m=[6.0, 6.0])).encode(encoding)
     (tmp_path / "t").write_bytes(data)
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(data)))
     assert cli("audit", tmp_path / "t") == cli("audit", "-") == cli("audit", STORED)
-    (tmp_path / "t").write_bytes(LINES[0].encode("utf-16"))
-    assert "not UTF-8" in cli("audit", tmp_path / "t")[2]
-
-
-@pytest.mark.parametrize("rule", ["paper", "exact"])
-def test_a_run_is_a_valid_trace_after_every_step(tmp_path, rule):
-    settings = {"priors": (1 / 3, 2 / 3), "step": 2, "const": 0.1, "rule": rule}
-    pools = xr.Pools([[0, 2, 0] * 5, [1, 3, 3] * 5])
-    with TraceWriter(tmp_path / "t", **settings) as trace:
-        for step in xr.xsrm(pools, xr.Thresholds(), **settings):
-            trace.write(step)
-            result = audit(tmp_path / "t", exact=True)
-            assert (bool(result), result.steps) == (True, step.n + 1)
-    assert result.steps > 5
-    assert "step (3) is not checked" in str(result)
-
-
-def test_the_writer_keeps_losses_exact_and_refuses_a_bad_step(tmp_path):
-    step = SimpleNamespace(n=0, m=np.array([3, 3]), k=(1, 2), query=np.int64(1))
-    with TraceWriter(tmp_path / "t", priors=[0.5, 0.5], notes="mine") as trace:
-        trace.write(step, losses={(np.int64(1), 2): 1 / 3, (1, 1): None})
-        with pytest.raises(ValueError, match="m has 1 entries"):
-            trace.write(SimpleNamespace(n=1, m=[3], k=(1, 2), query=0))
-    (record,) = read_trace((tmp_path / "t").read_text().splitlines())[1]
-    assert (record.m, record.query, record.losses) == ((3, 3), 1, {(1, 2): Fraction(1, 3)})
+    assert audit(["\ufeff" + LINES[0], *LINES[1:]])
 
 
 def test_a_key_twice_in_one_line_is_refused():
     with pytest.raises(ValueError, match=r"^line 2: an object has the key 'n' twice$"):
         audit([LINES[0], LINES[1].replace("{", '{"n": 5, ', 1)])
+
+
+@pytest.mark.parametrize("written", [float, lambda p: float(str(p))])
+def test_priors_in_single_precision_are_read_however_they_were_printed(written):
+    priors = np.float32([17027, 12775, 10271]) / np.float32(40073)
+    header = edited(1, priors=[written(p) for p in priors])[0]
+    assert audit([header, json.dumps({"n": 0, "m": [3, 3, 3], "k": [1, 1, 1], "query": 0})])
+
+
+def test_a_wider_tolerance_forgives_a_near_tie(cli, tmp_path):
+    step = json.dumps({"n": 0, "m": [9, 9], "k": [1, 1], "query": 0})
+    (tmp_path / "t").write_text("\n".join([edited(1, priors=[0.4999999, 0.5000001])[0], step]))
+    assert cli("audit", tmp_path / "t")[0] == 1
+    assert cli("audit", tmp_path / "t", "--tolerance", "1e-5")[0] == 0
+
+
+def test_the_penalty_of_the_trace_is_the_one_that_is_judged():
+    # At m = 100, k = 4 costs 0.215 more than 1 by the paper, and 0.057 more by footnote 3.
+    step = {"n": 0, "m": [100, 100], "k": [4, 4], "losses": [[[1, 1], 0.1], [[4, 4], 0]]}
+    assert audit([edited(1, version=2, penalty="talagrand")[0], json.dumps(step)])
+    assert audit([LINES[0], json.dumps(step)]).fault.check == "step (3)"
+
+
+def test_half_a_last_line_voids_no_whole_step():
+    whole = STORED.read_bytes()
+    result = audit(whole + b'{"n": 6, "m": [1')
+    assert (bool(result), result.steps, "cut off" in str(result)) == (True, 6, True)
+    assert not audit(whole.rstrip()).torn
+    for damaged in whole + b'{"n": 6, "m": [1\n', whole + b"done", whole[:30]:
+        with pytest.raises(ValueError, match="each line must be one JSON object"):
+            audit(damaged)

@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import runpy
 import select
 import shlex
 import signal
@@ -13,13 +12,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from tests.conformance.mutants import correct
 from xsrm_ref.conformance import Command, verify
-from xsrm_ref.conformance.commands import Module
-from xsrm_ref.conformance.host import host
-from xsrm_ref.conformance.protocol import Crash
+from xsrm_ref.conformance.transport import commands, host
+from xsrm_ref.conformance.transport.commands import Module
+from xsrm_ref.conformance.transport.data import Crash
 
 NM = {"m": [10, 20], "k": [1, 1], "priors": [0.5, 0.5]}
 REQUEST = json.dumps({"op": "nm", "args": NM})
@@ -161,6 +161,7 @@ def test_verify_works_off_the_main_thread():
         (lambda m, k: 0, "unexpected keyword argument 'priors'\"\n"),
         (lambda m, k, priors: sys.exit(0), "raised SystemExit"),
         (lambda m, k, priors: k.append(1) or 0, "changed its argument k"),
+        (lambda m, k, priors: k.insert(0, np.array([k.pop(), 2])) or 0, "changed its argument k"),
         (lambda m, k, priors: [0], "must be a whole number, not [0]"),
     ],
 )
@@ -215,32 +216,63 @@ def test_a_subject_that_cannot_start_is_bad_input(cli, words, message):
 
 def hosted(name):
     replies = io.StringIO()
-    host(str(name), [REQUEST.encode()], replies)
+    host.host(str(name), [REQUEST.encode()], replies)
     return json.loads(replies.getvalue())
 
 
-def test_a_file_may_import_its_neighbours_and_have_any_name(source, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_a_file_may_import_its_neighbours_and_have_any_name(source, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", host.search_path(str(tmp_path / "select.py")))
     source("ANSWER = 1", "xsrm_neighbour.py")
     path = source("from xsrm_neighbour import ANSWER\nnm = lambda **_: ANSWER", "select.py")
     assert hosted(path)["result"] == 1
     assert sys.modules["select"] is select
     assert "SyntaxError" in hosted(source("def (", "broken.py"))["error"]
+    assert "IndexError" in hosted(source("def nm(m, **_): return m[9]", "short.py"))["error"]
     assert hosted("math") == {"unsupported": True}
 
 
-@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 def test_the_host_keeps_the_pipes_to_itself(source, monkeypatch, capfd):
     path = source("import os\ndef nm(**_): return os.write(1, os.read(0, 9) + b'noise')")
-    monkeypatch.setattr(sys, "argv", ["host", str(path), *sys.path])
-    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "argv", ["-c", str(path)])
     kept = os.dup(0)
     with open(source(REQUEST, "requests.jsonl")) as requests:
         os.dup2(requests.fileno(), 0)
     try:
-        runpy.run_module("xsrm_ref.conformance.host", run_name="__main__")
+        host.main()
     finally:
         os.dup2(kept, 0)
         os.close(kept)
     out, error = capfd.readouterr()
     assert (json.loads(out)["result"], error) == (5, "noise")
+
+
+@pytest.mark.parametrize("name", ["subject.py", "subject"])
+def test_a_stray_file_takes_no_standard_modules_place(source, tmp_path, monkeypatch, name):
+    for stray in "random.py", "json.py", "secrets.py":
+        source("raise SystemExit('my own script')", stray)
+    source("import random, secrets\ndef nm(**_): return random.choice([0])")
+    monkeypatch.chdir(tmp_path)
+    assert verify(name, case={"op": "nm", "args": NM})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '\ufeff{"result": 0}',
+        '{"result": 0, "error": ""}\r',
+        '\n{"result": 0.0, "error": false, "unsupported": false}',
+        '{"id": 7, "result": "0"}',
+    ],
+)
+def test_the_habits_of_other_json_writers_do_no_harm(program, reply):
+    text = f"import os\ninput()\nos.write(1, {(reply + chr(10)).encode()!r})\ninput()"
+    assert verify(Command(program(text)), case={"op": "nm", "args": NM})
+
+
+def test_a_command_is_split_as_its_system_splits_it(monkeypatch):
+    line = r"""node .\impl\xsrm.js "C:\Ann's files\a b" #1"""
+    monkeypatch.setattr(commands, "WINDOWS", True)
+    assert Command(line).command == ["node", r".\impl\xsrm.js", r"C:\Ann's files\a b", "#1"]
+    assert Command(line).words == ("--command", line)
+    monkeypatch.setattr(commands, "WINDOWS", False)
+    assert Command(r"node a\ b 'c d' #1").command == ["node", "a b", "c d", "#1"]

@@ -13,16 +13,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tests.conformance.mutants import EXAMPLES, correct
-from xsrm_ref.conformance import Oracle, frozen, verify
-from xsrm_ref.conformance.protocol import OPERATIONS
+from tests.conformance import efficient
+from tests.conformance.mutants import EXAMPLES, SOURCE, correct, edited, named
+from xsrm_ref.conformance import Command, Oracle, verify
+from xsrm_ref.conformance.checks import frozen
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.operations.shared.terms import Terms
+from xsrm_ref.paper.nm import RULES
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 NODE = shlex.join(["node", str(EXAMPLES / "xsrm.js")])
-
-
-def named(*ops, exact=False):
-    return [hunt.name for op in ops for hunt in frozen.named(op, "paper", exact)]
 
 
 def all_pass(report):
@@ -30,26 +30,34 @@ def all_pass(report):
 
 
 def test_the_examples_share_no_code_with_the_package():
-    for name in "numpy_xsrm.py", "xsrm.js":
+    for name in "numpy_xsrm.py", "xsrm.js", "check_vectors.js":
         assert "xsrm_ref" not in (EXAMPLES / name).read_text(encoding="utf-8")
 
 
 def test_the_numpy_example_passes_every_check():
-    report = verify(EXAMPLES / "numpy_xsrm.py", seed=1)
+    report = verify(EXAMPLES / "numpy_xsrm.py", seed=1, sizes=4)
     assert all_pass(report), str(report)
     assert {result.operation for result in report.results} == set(OPERATIONS)
 
 
 @needs_node
 def test_the_javascript_example_passes_every_check(cli):
-    status, out, _ = cli("verify", "--command", NODE, "--seed", 2)
+    status, out, _ = cli("verify", "--command", NODE, "--seed", 2, "--sizes", 5)
     assert status == 0, out
     assert "0 failed, 0 crashed, 0 unsupported" in out
 
 
 @needs_node
 def test_the_exact_gain_rule_is_judged_only_when_asked_for(cli):
-    words = "verify", "--command", f"{NODE} exact", "--only", "nm", "--only", "xsrm/assorted"
+    words = (
+        "verify",
+        "--command",
+        f"{NODE} exact",
+        "--only",
+        "nm/assorted",
+        "--only",
+        "xsrm/assorted",
+    )
     assert cli(*words, "--rule", "exact")[0] == 0
     status, out, _ = cli(*words)
     assert status == 1
@@ -71,10 +79,60 @@ def test_thorough_sends_more_and_larger_inputs():
     assert max(sizes) > max(usual)
 
 
-@pytest.mark.parametrize("rule", ["paper", "exact"])
-def test_the_oracle_passes_with_no_tolerance(rule):
-    only = [*named(*OPERATIONS, exact=True), *(f"{op}/assorted" for op in OPERATIONS)]
-    assert all_pass(verify(Oracle(rule), exact=True, rule=rule, only=only))
+def test_the_oracle_passes_with_no_tolerance():
+    only = [*named(exact=True), *(f"{op}/varied" for op in ("select_from_losses", "nm"))]
+    assert all_pass(verify(Oracle(), exact=True, only=only))
+
+
+def test_doubles_pass_at_the_extremes_of_every_magnitude():
+    counts = ("repeats", "points", "noise", "runs", "decoys", "mixed", "steps", "rows", "classes")
+    only = [
+        f"{name}/{climb.check}"
+        for name, op in OPERATIONS.items()
+        for climb in op.climbs_on(Terms())
+        if not climb.name.startswith((*counts, "owners", "jump", "crowd", "const"))
+    ]
+    assert all_pass(verify(efficient, only=only, sizes=1023))
+
+
+@needs_node
+@pytest.mark.parametrize(
+    ("rule", "penalty"), list(zip(RULES, ["realisable", "talagrand"] * 3)), ids=str
+)
+def test_each_rule_and_penalty_is_judged_by_itself(rule, penalty):
+    subject = Command(f"{NODE} {rule} {penalty}")
+    kinds = ("nm", "xsrm") if rule not in ("paper", "exact") else OPERATIONS
+    only = [name for name in named() if name.split("/")[0] in kinds]
+    only += ["nm/assorted", "nm/climb-m", "xsrm/assorted", "xsrm/climb-jump", "select/climb-gap"]
+    report = verify(subject, rule=rule, penalty=penalty, only=only, sizes=8)
+    assert all_pass(report), str(report)
+    (result,) = verify(subject, rule=rule, only="epsilon/smoke").results
+    assert result.diagnosis.endswith(f"pass --penalty {penalty}")
+
+
+@needs_node
+def test_a_large_cut_from_javascript_is_the_double_that_it_was():
+    assert verify(Command(NODE), only="erm/climb-range", sizes=100)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_single_precision_passes_under_its_tolerance_and_is_told_so():
+    singles = SOURCE.replace("np.asarray(priors)", "np.float32(priors)")
+    singles = singles.replace("np.asarray(m)", "np.float32(m)").replace(
+        "np.asarray(k)", "np.float32(k)"
+    )
+    singles = singles.replace("np.concatenate(sample)", "np.concatenate(sample, dtype='f4')")
+    singles = singles.replace("(xs, points)", "(xs, np.float32(points))")
+    subject = SimpleNamespace(**edited(source=singles))
+    only = [*named(), "erm/stretched", "erm/climb-closeness", "nm/climb-m", "nm/climb-gap"]
+    only += ["optimal_allocation/climb-total", "empirical_loss/climb-range"]
+    only = [name for name in only if not name.endswith(("doubles", "close-points", "other-norm"))]
+    report = verify(subject, tolerance=1e-5, only=only, sizes=60)
+    assert all_pass(report), str(report)
+    assert "2^-16 apart (precision)" in str(report)
+    for name in "epsilon/smoke", "erm/close-points", "nm/climb-gap":
+        (result,) = verify(subject, only=name).results
+        assert result.diagnosis.endswith("pass --tolerance 1e-5"), name
 
 
 def test_doubles_by_default_and_fractions_under_exact():
@@ -134,23 +192,33 @@ def totals(term, m, k, priors, const, errors):
         yield add([priors[i] * (errors[i] + const * term(m[i], k[i])) for i in order])
 
 
-@pytest.mark.parametrize("term", TERMS)
-def test_doubles_keep_every_tie_that_is_judged_without_tolerance(term):
+LINEAR = [
+    lambda m, k: k * math.log(m) / m,
+    lambda m, k: k / m * math.log(m),
+    lambda m, k: k * (math.log(m) / m),
+]
+
+
+@pytest.mark.parametrize(
+    ("penalty", "term"), [*product(["paper"], TERMS), *product(["realisable"], LINEAR)]
+)
+def test_doubles_keep_every_tie_that_is_judged_without_tolerance(penalty, term):
     kept = [
         case
-        for op in OPERATIONS
-        for hunt in frozen.named(op, "paper", False)
+        for op in OPERATIONS.values()
+        for hunt in frozen.named(op, Terms(penalty=penalty))
         for case in hunt.cases
-        if case.exact
+        if case.terms.exact
     ]
-    assert {case.op for case in kept} == {"select_from_losses", "select", "xsrm"}
+    on_samples = {"select", "xsrm"} if penalty == "paper" else set()
+    assert {case.op.name for case in kept} == {"select_from_losses", *on_samples}
     for args in (case.args for case in kept):
         if "losses" in args:
-            m, rivals = args["m"], [(k, [loss] * 2) for k, loss in args["losses"]]
+            m, rivals = args["m"], [(k, [loss] * len(k)) for k, loss in args["losses"]]
         else:  # The point 0 goes to the middle class, or to the other class that has it.
             sample = args.get("sample") or args["pools"]
             m, way = [len(points) for points in sample], 1 if 0 in sample[0] else -1
             errors = 1 - sample[::way][0].count(0) / 4, sample[1].count(0) / 16, 0
             rivals = [((2, 2, 3)[::way], errors[::way]), ((1, 4, 3)[::way], (1, 0, 0)[::way])]
-        a, b = (list(totals(term, m, k, args["priors"], args["const"], e)) for k, e in rivals)
-        assert a == b
+        sums = {tuple(totals(term, m, k, args["priors"], args["const"], e)) for k, e in rivals}
+        assert len(sums) == 1

@@ -6,7 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+import xsrm_ref as xr
 from xsrm_ref.conformance import verify
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.operations.shared.base import Case
 
 HALVES = [0.5, 0.5]
 
@@ -75,6 +78,9 @@ ERM = {"structure": "thresholds", "sample": [[0, 2], [1, 3]], "priors": HALVES, 
         (line([1], [0, 1]), ""),
         (line(["1/1000"], [0, 1]), ""),
         (line([-math.inf, 0.5, 0.5, 9, math.inf], [1, 0, 0, 1, 1, 0]), ""),
+        (line(["-Infinity", 1], [1, "0", 1.0]), ""),
+        (line(None, [1]), "the loss 1/2"),
+        (line({}, [1]), "the loss 1/2"),
         (line([0], [0, 1]), "the loss 1/2, and the least in G_k is 1/4"),
         (line([1.5], [0, 1]), "the loss 1/2"),
         (line([0.5, 1.5, 2.5], [0, 1, 0, 1]), "it needs k = [4, 3]"),
@@ -194,3 +200,20 @@ def test_a_wrong_shape_is_a_crash_that_says_what_is_wanted(op, args, answer, wor
     result = judged(op, args, answer)
     assert result.status == "crashed"
     assert words in result.failure.reason
+
+
+def test_a_long_sum_is_forgiven_more():
+    sample = [[0] * 5000, [1] * 5000]
+    assert said("empirical_loss", LOSS, 0.3 + 5e-11)
+    assert not said("empirical_loss", {**LOSS, "sample": sample}, 0.3 + 5e-11)
+    assert said("empirical_loss", {**LOSS, "sample": sample}, 0.3 + 2e-10)
+
+
+def test_a_small_input_is_judged_by_the_definitions(monkeypatch):
+    monkeypatch.setattr(xr, "erm", None)
+    monkeypatch.setattr(xr, "select", None)
+    fit = {"k": [2, 2], "classifier": line([0.5], [0, 1])}
+    assert Case(OPERATIONS["erm"], ERM).accepts(line([0.5], [0, 1]))
+    assert Case(OPERATIONS["xsrm"], RUN).accepts(
+        [{"m": m, **fit} for m in ([2, 2], [3, 2], [3, 3])]
+    )

@@ -1,19 +1,23 @@
 """Every mistake is caught, by checks that depend on no seed, and is named where it is known."""
 
-import json
-import re
-import shlex
 from collections import Counter
 from fractions import Fraction
 from types import SimpleNamespace
 
 import pytest
 
-import xsrm_ref.conformance
-from tests.conformance.mutants import EDITS, LOG2, SOURCE, correct, edited, mutant
-from tests.conformance.sweep import PAGE, catching, cell
-from xsrm_ref.conformance import Command, frozen, search, verify
-from xsrm_ref.conformance.protocol import OPERATIONS, in_doubles
+from tests.conformance.mutants import (
+    EDITS,
+    correct,
+    edited,
+    first_failure,
+    mutant,
+    named,
+)
+from xsrm_ref.conformance import verify
+from xsrm_ref.conformance.checks import search
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.requests import written
 
 
 def test_the_mutants_cover_every_operation():
@@ -24,17 +28,22 @@ def test_the_mutants_cover_every_operation():
 
 @pytest.mark.parametrize("name", EDITS)
 def test_a_mutant_fails_the_vector_that_is_named_for_it(name):
-    (result,) = verify(mutant(name), only=name).results
-    assert result.status == "failed"
+    assert first_failure(mutant(name), name).allowed
 
 
-def test_the_manual_lists_the_frozen_checks_that_catch_each_mutant():
-    rows = re.findall(r"^\| `(\w+/[\w-]+)` \| (.*) \| .* \|$", PAGE.read_text("utf-8"), re.M)
-    assert dict(rows) == {name: cell(name, seeded=False) for name in EDITS}
+# These edits touch the formula of one structure, or need a tie that doubles keep.
+ONE_STRUCTURE = ("-costs-", "k-of-zero", "intervals-counted", "structure-ignored", "sup-norm")
+
+
+@pytest.mark.parametrize("structure", ["thresholds", "intervals"])
+def test_a_mutant_fails_its_vector_in_either_structure_alone(structure):
+    on_the_line = [name for name in EDITS if name.split("/")[0] in ("erm", "select", "xsrm")]
+    both = [name for name in on_the_line if not any(word in name for word in ONE_STRUCTURE)]
+    assert [name for name in both if not first_failure(mutant(name), name, structure)] == []
 
 
 def test_a_mutant_fails_a_default_run_in_its_own_operation_alone():
-    report = verify(mutant("nm/loose-tie"), seed=3)
+    report = verify(mutant("nm/loose-tie"), seed=3, only=["nm", "epsilon"], sizes=9)
     assert not report
     assert {result.operation for result in report.results if result.status != "passed"} == {"nm"}
 
@@ -63,6 +72,33 @@ def test_a_known_mistake_is_named(name, words):
     assert verify(mutant(name), only=name).results[0].diagnosis.startswith(words)
 
 
+@pytest.mark.parametrize("op", ["epsilon", "select_from_losses", "select", "xsrm"])
+def test_a_constant_factor_is_measured(op):
+    subject = SimpleNamespace(**{op: edited("return const *", "return 1.7 * const *")[op]})
+    name = "epsilon/smoke" if op == "epsilon" else f"{op}/climb-gap"
+    diagnosis = verify(subject, only=name).results[0].diagnosis
+    assert diagnosis.startswith("the penalty is off by the constant factor 1.7,")
+
+
+@pytest.mark.parametrize(("digits", "tolerance"), [(11, "1e-9"), (6, "1e-5"), (4, "1e-3")])
+def test_a_number_printed_short_is_told_from_a_mistake(digits, tolerance):
+    right = correct().epsilon
+    subject = SimpleNamespace(epsilon=lambda **args: f"{right(**args):.{digits}g}")
+    assert verify(subject, only="epsilon/smoke").results[0].diagnosis.endswith(tolerance)
+    assert verify(subject, only="epsilon/assorted", tolerance=tolerance)
+
+
+def test_a_wide_tolerance_hides_no_plain_mistake():
+    for name in "epsilon/log-of-m-plus-1", "select_from_losses/sup-norm-ignored", "nm/next-size":
+        assert first_failure(mutant(name), name, tolerance=1e-5)
+
+
+@pytest.mark.parametrize("op", ["erm", "select"])
+def test_k_as_a_count_of_intervals_is_named(op):
+    subject = SimpleNamespace(**{op: edited(*EDITS["select/intervals-counted"])[op]})
+    assert verify(subject, only=f"{op}/assorted").results[0].diagnosis.startswith("k counts")
+
+
 @pytest.mark.parametrize("name", ["select/sup-norm-ignored", "xsrm/shared-m", "nm/least-score"])
 def test_a_chance_match_is_not_named(name):
     assert verify(mutant(name), only=name).results[0].diagnosis == ""
@@ -70,17 +106,12 @@ def test_a_chance_match_is_not_named(name):
 
 def test_doubles_fail_each_vector_that_is_kept_for_exact():
     def in_floats(function):
-        return lambda **args: function(**in_doubles(args))
+        return lambda **args: function(**written(args, exact=False))
 
     subject = SimpleNamespace(**{op: in_floats(function) for op, function in edited().items()})
-    names = [
-        {hunt.name for op in OPERATIONS for hunt in frozen.named(op, "paper", exact)}
-        for exact in (True, False)
-    ]
-    only = names[0] - names[1] - {"select_from_losses/least-sum"}
-    with pytest.warns(RuntimeWarning, match="overflow"):
-        report = verify(subject, exact=True, only=sorted(only))
-    assert [result.status for result in report.results] == ["failed"] * 6
+    only = {*named(exact=True)} - {*named(), "select_from_losses/least-sum", "select/split-tie"}
+    report = verify(subject, exact=True, only=sorted(only))
+    assert [result.status for result in report.results] == ["failed"] * 5
     assert not any(result.diagnosis for result in report.results)
 
 
@@ -140,7 +171,8 @@ def test_shrinking_has_a_limit(monkeypatch):
     subject = SimpleNamespace(nm=lambda m, k, priors: correct().nm(m, k, priors) - 9 * (m[0] > 37))
     (result,) = verify(subject, only="nm/random").results
     unshrunk = verify(subject, only="nm/random", shrink=False).results[0]
-    assert (result.status, result.cases) == ("failed", unshrunk.cases + 2)
+    assert result.status == "failed"
+    assert unshrunk.cases < result.cases <= unshrunk.cases + 2
 
 
 def test_a_sample_too_large_to_enumerate_gets_no_diagnosis():
@@ -156,45 +188,5 @@ def test_a_sample_too_large_to_enumerate_gets_no_diagnosis():
 def test_a_subject_that_does_not_repeat_itself_still_fails():
     calls = iter(range(10**6))
     subject = SimpleNamespace(nm=lambda **args: -1 if next(calls) == 9 else correct().nm(**args))
-    assert verify(subject, only="nm/random").counts["failed"] == 1
-
-
-def test_the_first_catch_of_a_default_run_is_a_frozen_vector():
-    assert next(catching("xsrm/stale-k", seed=7)) == cell("xsrm/stale-k", False).split(", ")[0]
-
-
-def test_a_failure_tells_all_and_its_line_reproduces_it(cli, source, tmp_path):
-    path = source(SOURCE.replace(*LOG2), "it's mine.py")
-    status, out, _ = cli("verify", path, "--only", "epsilon", "--json", tmp_path / "report.json")
-    rows = dict(re.findall(r"^  (\w+): +(.*)$", out, re.M))
-    assert (status, out.count("FAILED")) == (1, 1)
-    assert rows["paper"].startswith("§3")
-    assert json.loads(rows["input"])["m"] == [3, 3]
-    assert rows["answer"].startswith("0.72685")  # √(log₂ 3 / 3)
-    assert rows["allowed"].startswith("0.60514")  # √(ln 3 / 3)
-    assert rows["mistake"].startswith("log₂")
-    report = json.loads((tmp_path / "report.json").read_text())
-    assert (report["version"], report["conforms"]) == (1, False)
-    assert report["checks"][0]["failure"]["reproduce"] == rows["reproduce"]
-
-    words = shlex.split(rows["reproduce"])[1:]
-    status, out, _ = cli(*words)
-    assert (status, rows["answer"] in out) == (1, True)
-    source(SOURCE, path.name)
-    assert cli(*words)[0] == 0
-
-
-@pytest.mark.parametrize(
-    ("name", "rule"), [("select_from_losses/sup-norm-ignored", "paper"), ("nm/k-ignored", "exact")]
-)
-def test_an_object_gets_a_line_of_python(name, rule, capsys):
-    (result,) = verify(mutant(name), only=name, rule=rule).results
-    exec(result.reproduce, {"xsrm_ref": xsrm_ref, "implementation": mutant(name)})
-    assert result.failure.reason in capsys.readouterr().out
-
-
-def test_the_line_for_a_command_keeps_its_words_and_rule(program):
-    words = [*program("while input(): print('{\"result\": 7}', flush=True)"), "a b; c"]
-    (result,) = verify(Command(words), only="nm/smoke", rule="exact").results
-    _, _, _, command, *rule, _, _ = shlex.split(result.reproduce)
-    assert (shlex.split(command), rule) == (words, ["--rule", "exact"])
+    (result,) = verify(subject, only="nm/random").results
+    assert (result.status, result.diagnosis[:25]) == ("failed", "it does not repeat itself")

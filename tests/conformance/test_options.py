@@ -7,10 +7,10 @@ import sys
 from collections import Counter
 from types import ModuleType, SimpleNamespace
 
-import hypothesis
+import hypothesis.strategies
 import pytest
 
-from tests.conformance.mutants import correct, mutant
+from tests.conformance.mutants import SOURCE, correct, mutant
 from xsrm_ref import conformance
 from xsrm_ref.conformance import parametrize_with_checks, verify
 
@@ -50,7 +50,7 @@ def test_a_known_failure_is_excused(only, name):
 
 @pytest.mark.parametrize("name", ["nm/k-ignored", "nm"])
 def test_a_known_failure_that_passes_is_an_error(name):
-    report = verify(correct(), only=name, known={name: "k comes next week"})
+    report = verify(correct(), only=name, sizes=4, known={name: "k comes next week"})
     assert (report.conforms, report.counts["stale"]) == (False, 1)
     assert "remove it from the known failures" in str(report)
 
@@ -76,6 +76,14 @@ def test_json_takes_the_place_of_the_text(cli, source):
         (["--known", "nm"], "needs a reason"),
         (["--timeout", "nan"], "timeout must be above 0"),
         (["--seed", "-1"], "seed must be at least 0"),
+        (["--tolerance", "0"], "tolerance must be above 0 and at most 0.01"),
+        (["--tolerance", "1e-5", "--exact"], "it takes no tolerance"),
+        (["--structure", "math"], "structure must be MODULE:NAME"),
+        (["--structure", "math:tree"], "it raised AttributeError"),
+        (["--structure", "math:pi"], "structure must be a FiniteStructure, not float"),
+        (["--sizes", '{"nm/climb-n": 3}'], "is no climb; did you mean nm/climb-"),
+        (["--sizes", '{"nm/climb-m": -3}'], "sizes must be at least 0"),
+        (["--sizes", "report.json"], "No such file"),
         (["--case", "nm"], "--case must be JSON"),
         (["--case", "null"], "a request is"),
         (["--case", '{"op": "fit", "args": {}}'], '"fit" is not one of'),
@@ -92,22 +100,24 @@ def test_known_failures_need_a_mapping():
         verify(correct(), known=["nm"])
 
 
-def test_the_seed_alone_decides_the_inputs():
-    def inputs(seed):
-        seen = []
-        subject = SimpleNamespace(nm=lambda **args: seen.append(args) or nm(**args))
-        verify(subject, only="nm/renamed", seed=seed)
-        return seen
+def inputs(**options):
+    seen, nm = [], correct().nm
+    subject = SimpleNamespace(nm=lambda **args: seen.append(args) or nm(**args))
+    assert verify(subject, only=["nm/renamed", "nm/climb-m"], sizes=3, **options)
+    return seen
 
-    nm, before = correct().nm, hypothesis.settings.default
-    expected = inputs(5)
-    hypothesis.settings.register_profile("idle", max_examples=1, phases=[hypothesis.Phase.explicit])
-    hypothesis.settings.register_profile("before", before)
-    try:
-        hypothesis.settings.load_profile("idle")
-        assert inputs(5) == expected != inputs(6)
-    finally:
-        hypothesis.settings.load_profile("before")
+
+def test_the_seed_alone_decides_the_inputs():
+    code = "from tests.conformance.test_options import inputs; print(inputs(seed=5))"
+    environment = {**os.environ, "PYTHONHASHSEED": "1"}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert done.stdout.decode().strip() == str(inputs(seed=5)) != str(inputs(seed=6))
+
+
+@hypothesis.settings(max_examples=2)
+@hypothesis.given(hypothesis.strategies.integers(0, 9))
+def test_verify_runs_inside_a_users_property_test(seed):
+    assert inputs(seed=seed)
 
 
 def outcomes(subject, **options):
@@ -134,6 +144,12 @@ def test_each_status_has_its_pytest_outcome(capsys):
     assert capsys.readouterr().out.count("hello") == 1
 
 
+def test_pytest_states_the_sizes_even_if_it_is_all_that_runs():
+    *_, last = parametrize_with_checks(correct(), only="nm", sizes={"nm/climb-m": 7}).args[1]
+    with pytest.warns(UserWarning, match=r"sizes reached\nnm +up to .*m = 2\^7;"):
+        last.values[0]()
+
+
 def test_pytest_fails_once_if_nothing_is_offered_or_all_crashes_alike():
     assert Counter(outcomes(object()).values())["AssertionError"] == 1
     crashing = SimpleNamespace(nm=lambda **_: 1 / 0)
@@ -149,26 +165,39 @@ def test_a_module_is_reproduced_by_its_file_or_its_name(package, word):
 
 
 def test_three_lines_work_under_xdist_and_python_O(source, tmp_path):
-    source("def nm(m, k, priors): return m.index(min(m))", "my_xsrm.py")
+    source(SOURCE + "del erm\ndef nm(m, k, priors): return m.index(min(m))", "my_xsrm.py")
     text = """
         from xsrm_ref.conformance import parametrize_with_checks
         import my_xsrm
 
-        @parametrize_with_checks(my_xsrm, only=["nm/smoke", "nm/k-ignored", "erm/smoke"])
+        ONLY = ["nm/smoke", "nm/k-ignored", "erm/smoke", "epsilon/climb-m"]
+
+        @parametrize_with_checks(my_xsrm, only=ONLY, sizes=4)
         def test_conforms(check):
             check()
     """
     source(text, "test_mine.py")
-    words = [sys.executable, "-O", "-m", "pytest", "-q", "-p", "xdist.plugin", "-n", "2"]
+    words = [
+        sys.executable,
+        "-O",
+        "-m",
+        "pytest",
+        "-qWerror:sizes",
+        "-p",
+        "xdist.plugin",
+        "-n",
+        "2",
+    ]
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     done = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert "1 failed, 2 passed, 1 skipped" in done.stdout
+    assert "1 failed, 4 passed, 1 skipped" in done.stdout
+    assert "up to m = 2^4: 1 passed" in done.stdout
     assert "FAILED nm/k-ignored" in done.stdout
 
 
-def test_serve_audit_and_traces_load_no_test_framework():
+def test_the_commands_load_no_test_framework():
     code = (
-        "import sys, xsrm_ref.cli.serve, xsrm_ref.cli.audit, xsrm_ref.cli.vectors\n"
+        "import sys, xsrm_ref.cli.verify, xsrm_ref.cli.audit, xsrm_ref.cli.vectors\n"
         "from xsrm_ref.conformance import TraceWriter, audit, Oracle\n"
         "sys.exit('pytest' in sys.modules or 'hypothesis' in sys.modules)"
     )

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import sys
 from fractions import Fraction
 from types import SimpleNamespace
@@ -12,7 +13,9 @@ from hypothesis import strategies as st
 
 import xsrm_ref as xr
 from xsrm_ref.conformance import Command, Oracle, strategies, verify
-from xsrm_ref.conformance.protocol import OPERATIONS
+from xsrm_ref.conformance.checks import frozen
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.operations.shared.terms import Terms
 
 NM = {"m": [4, 3], "k": [1, 1], "priors": [0.5, 0.5]}
 LOSS = {"classifier": {"cuts": [], "labels": [0]}, "sample": [[0], [1]], "priors": [0.75, 0.25]}
@@ -47,6 +50,27 @@ def test_each_request_gets_one_reply(serve):
     assert serve([("nm", NM)], "--rule", "exact") == [{"result": 0}]
 
 
+def test_the_penalty_is_an_option(serve):
+    args = {"m": [4, 4], "k": [2, 2], "priors": [0.5, 0.5], "const": 1}
+    (reply,) = serve([("epsilon", args)], "--penalty", "realisable")
+    assert reply["result"] == pytest.approx(math.log(2), rel=1e-15)
+
+
+@pytest.mark.parametrize("op", OPERATIONS)
+def test_whole_floats_and_a_byte_order_mark_change_nothing(serve, op):
+    request = json.dumps({"op": op, "args": frozen.named(OPERATIONS[op], Terms())[0].cases[0].args})
+    floats = json.dumps({"id": 1, **json.loads(request, parse_int=float)})
+    first, second = serve([floats.encode("utf-8-sig"), request.encode()])
+    assert first == second == {"result": second["result"]}
+
+
+def test_points_may_come_as_spans_or_beyond_doubles(serve):
+    spans = {**ERM, "sample": [{"spans": [[0, 3, 1]]}, {"spans": [[9, 2, -1], [7, 5, 0]]}]}
+    huge = {**ERM, "sample": [[10**400], [10**400 + 2]]}
+    replies = serve([("erm", spans), ("erm", huge)])
+    assert [reply["result"]["cuts"] for reply in replies] == [[4.5], [10**400 + 1]]
+
+
 @pytest.mark.parametrize(
     ("request_", "words"),
     [
@@ -56,6 +80,11 @@ def test_each_request_gets_one_reply(serve):
         (("nm", {"m": [3, 3]}), "nm takes the arguments m, k, priors"),
         (("nm", {**NM, "priors": [0.5, 0.6]}), "priors must sum to 1"),
         (("erm", {**ERM, "structure": ["trees"]}), "structure must be"),
+        (("epsilon", {**NM, "k": [99, 99], "const": 1e308}), "beyond the range of doubles"),
+        (("nm", {**NM, "m": {"a": 3, "b": 3}}), "m must be an array"),
+        (("erm", {**ERM, "sample": ["ab", "c"]}), "the points of a class must be an array"),
+        (("erm", {**ERM, "sample": [{"spans": [[0, 10**12, 1]]}] * 2}), "past the limit"),
+        (b'{"op": "nm", "args": %s}' % (b"9" * 5000), "5,000 digits is too long"),
         (("empirical_loss", {**LOSS, "classifier": 3}), "classifier must be"),
     ],
 )

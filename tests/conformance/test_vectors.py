@@ -2,6 +2,8 @@
 
 import json
 import math
+import shutil
+import subprocess
 from bisect import bisect_right
 from itertools import groupby, product
 from pathlib import Path
@@ -9,21 +11,26 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.conformance.mutants import EDITS, correct, mutant
+from tests.conformance.mutants import EDITS, EXAMPLES, correct, mutant
 from xsrm_ref.cli import main
 from xsrm_ref.conformance import vectors
-from xsrm_ref.conformance.export import allowed, schema
-from xsrm_ref.conformance.judges import accepts
-from xsrm_ref.conformance.protocol import OPERATIONS, Case, plain
-from xsrm_ref.conformance.shapes import read_answer
+from xsrm_ref.conformance.export import schema
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.operations.shared.base import Case
+from xsrm_ref.conformance.transport.data import plain
 
 STORED = json.loads((Path(__file__).parent / "fixtures" / "vectors-1.json").read_text())
 
 
 @pytest.fixture(scope="module")
-def document(tmp_path_factory):
+def path(tmp_path_factory):
     path = tmp_path_factory.mktemp("vectors") / "vectors.json"
     assert main(["vectors", "--output", str(path)]) == 0
+    return path
+
+
+@pytest.fixture(scope="module")
+def document(path):
     return json.loads(path.read_text())
 
 
@@ -77,7 +84,9 @@ def test_there_are_a_thousand_distinct_vectors(document):
 def test_the_schema_takes_them_and_refuses_a_damaged_one(document, cli):
     validator = jsonschema.Draft202012Validator(json.loads(cli("vectors", "--schema")[1]))
     validator.check_schema(document["schema"])
-    validator.validate({**document, "vectors": document["vectors"][::5]})
+    validator.validate(
+        {**document, "vectors": document["vectors"][::9], "large": document["large"][::9]}
+    )
     for vector in STORED["vectors"]:
         assert not validator.is_valid({**STORED, "vectors": [{**vector, "allowed": {}}]})
 
@@ -116,9 +125,9 @@ def test_the_listed_answers_are_all_that_verify_allows(document, op):
     small = [vector for vector in own[::2] if len(candidates(vector)) <= 130]
     assert len(small) >= 5
     for vector in small[:12]:
-        case = Case(op, vector["args"])
+        case = Case(OPERATIONS[op], vector["args"])
         for answer in candidates(vector):
-            assert passes(vector, answer) == accepts(case, read_answer(case, answer))
+            assert passes(vector, answer) == case.accepts(case.op.read(case, answer))
 
 
 def test_stored_vectors_of_version_1_still_hold():
@@ -126,7 +135,7 @@ def test_stored_vectors_of_version_1_still_hold():
     assert {vector["op"] for vector in STORED["vectors"]} == set(OPERATIONS)
     for vector in STORED["vectors"]:
         assert passes(vector, answer_of(correct(), vector))
-        assert allowed(Case(vector["op"], vector["args"])) == vector["allowed"]
+        assert Case(OPERATIONS[vector["op"]], vector["args"]).allowed() == vector["allowed"]
 
 
 def test_the_options_reach_the_vectors(cli):
@@ -137,5 +146,50 @@ def test_the_options_reach_the_vectors(cli):
     for document, answers in (exact, [0]), (vectors(only="nm"), [1]):
         (vector,) = (v for v in document["vectors"] if v["id"] == "nm/other-rule/1")
         assert (vector["args"]["m"], vector["allowed"]["answers"]) == ([4, 3], answers)
-    with pytest.raises(ValueError, match='"fit" is not one of'):
+    with pytest.raises(ValueError, match="only must be one of 'epsilon'"):
         vectors(only="fit")
+
+
+def test_large_vectors_stay_compact(document):
+    spans = [
+        group["spans"]
+        for vector in document["large"]
+        for group in vector["args"].get("sample", ())
+        if "spans" in group
+    ]
+    assert max(count for each in spans for _, count, _ in each) > 2**16
+    assert len(json.dumps(document["large"])) < 400_000
+
+
+def checked(path, module):
+    words = ["node", EXAMPLES / "check_vectors.js", path, module]
+    done = subprocess.run(words, capture_output=True, text=True)
+    return done.returncode, done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_the_javascript_checker_passes_the_example_and_fails_its_mutants(path, document, source):
+    count = len(document["vectors"]) + len(document["large"])
+    assert checked(path, EXAMPLES / "xsrm.js") == (0, f"{count} passed, 0 failed, 0 unsupported\n")
+    text = (EXAMPLES / "xsrm.js").read_text(encoding="utf-8")
+    for old, new in [
+        ("counts.get(x)[i]++", "counts.get(x)[i] = (counts.get(x)[i] + 1) % 256"),
+        ("level <= args.k[i]", "level <= args.k[i] + 1"),
+        ("> pools[j].length", "> pools[j].length || steps.length > 99"),
+        ("sum(priors.map((p, i) => p * right[i]))", "sum(right) / right.length"),
+        ("-(m + 0.5) / p,\n}", "0,\n  paper: (p, m) => p / m,\n}"),
+        ("p * scale * term(m[i], k[i])", "p * scale * term(m[i], k[i] | 0)"),
+    ]:
+        assert text.count(old) == 1
+        text = text.replace(old, new)
+    status, out = checked(path, source(text, "wrong.js"))
+    assert status == 1
+    for name in (
+        "select/climb-repeats",
+        "erm/first-run-is-free",
+        "xsrm/",
+        "nm/k-ignored",
+        "epsilon/climb-k",
+        "empirical_loss/priors-ignored",
+    ):
+        assert f"FAILED {name}" in out

@@ -1,12 +1,11 @@
 """`xsrm-ref audit`: check a recorded run of any learner."""
 
 import argparse
-import codecs
 import math
 import sys
 
 from xsrm_ref import inputs
-from xsrm_ref.conformance.auditor import audit
+from xsrm_ref.conformance import audit
 from xsrm_ref.paper.sequences import Bound
 
 
@@ -14,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("trace", help="a file of JSON Lines, or - for standard input")
     add("--exact", action="store_true", help="forgive no rounding")
+    add("--tolerance", help="the rounding that is forgiven (1e-12)")
     add(
         "--witness",
         nargs=2,
@@ -26,8 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     piped = options.trace == "-"
     result = audit(
-        codecs.iterdecode(sys.stdin.buffer, "utf-8-sig") if piped else options.trace,
+        sys.stdin.buffer.read() if piped else options.trace,
         exact=options.exact,
+        tolerance=options.tolerance,
         witness=options.witness and _linear(*options.witness),
         witness_const=options.witness_const,
     )

@@ -12,12 +12,12 @@ from xsrm_ref.cli import learning
 from xsrm_ref.cli.outputs import check_outputs
 from xsrm_ref.cli.progress import Progress
 from xsrm_ref.cli.run_report import Report
-from xsrm_ref.conformance.trace import TraceWriter
 from xsrm_ref.experiments.comparison import check_total, known_k_star
 from xsrm_ref.experiments.estimates import constant_for_doubles
 from xsrm_ref.experiments.pools import RecordedProblem
 from xsrm_ref.experiments.problem import Problem
 from xsrm_ref.formats.files import check_replaceable
+from xsrm_ref.formats.trace import TraceWriter
 from xsrm_ref.oracle.run import Step, xsrm
 from xsrm_ref.oracle.supply import Source
 from xsrm_ref.paper.loss import Vector
@@ -49,8 +49,6 @@ def execute(options: argparse.Namespace) -> int:
     if options.json:
         constant_for_doubles(options.const)
     shared = {name: getattr(options, name) for name in ("step", "const", "penalty", "rule")}
-    if options.penalty == "paper":  # Until traces take a penalty.
-        del shared["penalty"]
     source = _source(problem, options)
     run = xsrm(source, structure, problem.priors, initial=options.initial, **shared)
     steps = _length(problem, options)

@@ -4,9 +4,10 @@ import argparse
 import json
 from pathlib import Path
 
-from xsrm_ref.cli.outputs import check_replaceable
+from xsrm_ref.cli import serve
 from xsrm_ref.conformance.export import schema, vectors
-from xsrm_ref.conformance.protocol import OPERATIONS
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.formats import files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,21 +15,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, metavar="FILE", help="instead of standard output")
     add("--only", action="append", default=[], choices=OPERATIONS, help="one operation")
     add("--exact", action="store_true", help="send fractions and forgive no rounding")
-    add("--rule", choices=("paper", "exact"), default="paper", help="the query rule")
+    serve.configure(parser)
     add("--schema", action="store_true", help="write the JSON Schema alone")
 
 
 def execute(options: argparse.Namespace) -> int:
+    kind = "schema" if options.schema else "vectors"
     if options.output:
-        check_replaceable("output", options.output, "vectors")
-    if options.schema:
-        text = json.dumps(schema(), indent=2)
-    else:  # One vector a line, so that a change shows in a diff.
-        document = vectors(only=options.only, exact=options.exact, rule=options.rule)
-        lines = ",\n".join(map(json.dumps, document.pop("vectors")))
-        text = f'{json.dumps(document)[:-1]}, "vectors": [\n{lines}\n]}}'
+        files.check_replaceable(options.output, kind)
+    text = json.dumps(schema(), indent=2) if options.schema else _vectors(options)
     if options.output:
-        options.output.write_text(f"{text}\n", encoding="utf-8")
+        files.write(options.output, f"{text}\n".encode(), kind)
     else:
         print(text)
     return 0
+
+
+def _vectors(options: argparse.Namespace) -> str:
+    """One vector a line, so that a change shows in a diff."""
+    document = vectors(
+        only=options.only, exact=options.exact, rule=options.rule, penalty=options.penalty
+    )
+    small, large = (",\n".join(map(json.dumps, document.pop(key))) for key in ("vectors", "large"))
+    return f'{json.dumps(document)[:-1]}, "vectors": [\n{small}\n], "large": [\n{large}\n]}}'

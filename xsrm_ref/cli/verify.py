@@ -2,20 +2,20 @@
 
 import argparse
 import json
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from hypothesis.configuration import set_hypothesis_home_dir
-
-from xsrm_ref.cli.outputs import check_replaceable
-from xsrm_ref.conformance.catalogue import Options
-from xsrm_ref.conformance.commands import Command
-from xsrm_ref.conformance.protocol import Json, brief
-from xsrm_ref.conformance.suite import verify
+from xsrm_ref.cli import serve
+from xsrm_ref.conformance.checks.options import Options
+from xsrm_ref.conformance.checks.suite import read_calls, verify
+from xsrm_ref.conformance.transport.commands import Command
+from xsrm_ref.conformance.transport.data import Json, brief
+from xsrm_ref.formats import files
+from xsrm_ref.formats.documents import at, parse, read_document
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--only", action="append", default=[], metavar="NAME", help="an operation or a check")
     add("--exact", action="store_true", help="send fractions and forgive no rounding")
-    add("--rule", choices=("paper", "exact"), default="paper", help="the subject's query rule")
+    add("--tolerance", help="the rounding that is forgiven (1e-12); 1e-5 suits single precision")
+    serve.configure(parser)
+    add("--structure", metavar="MODULE:NAME", help="the subject's own classes, a FiniteStructure")
+    add(
+        "--sizes",
+        metavar="N|REPORT",
+        help="end every climb at size N, or where it ended in this JSON report, whatever the time",
+    )
     add("--thorough", action="store_true", help="larger inputs, and ten times as many")
     add("--seed", type=int, default=Options.seed, help="of the generated inputs (%(default)s)")
     add(
@@ -42,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=REASON",
         help="a check or operation that is known to fail; an error once it passes",
     )
-    add("--case", metavar="REQUEST", help="judge only this request of the line protocol")
+    add("--case", metavar="REQUEST", help="judge only these calls: JSON, a file, or - for stdin")
     add(
         "--json",
         nargs="?",
@@ -53,40 +60,50 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    names = ("only", "exact", "rule", "thorough", "seed", "timeout")
-    if options.json not in (None, "-"):
-        check_replaceable("json", Path(options.json), "report")
-    with _leaving_nothing_behind():
+    names = ("only", "exact", "tolerance", "rule", "penalty", "structure", "thorough", "seed")
+    to_file = options.json not in (None, "-")
+    if to_file:
+        files.check_replaceable(options.json, "report")
+    with _ending_the_subject():
         report = verify(
             options.module if options.command is None else Command(options.command),
-            case=None if options.case is None else _request(options.case),
+            case=None if options.case is None else _calls(options.case),
+            sizes=None if options.sizes is None else _sizes(options.sizes),
             known=dict(entry.partition("=")[::2] for entry in options.known),
+            timeout=options.timeout,
             **{name: getattr(options, name) for name in names},
         )
-    as_json = json.dumps(report.as_json(), indent=2)
+    as_json = json.dumps(report.as_json(), indent=2, allow_nan=False)
     print(as_json if options.json == "-" else report)
-    if options.json not in (None, "-"):
-        Path(options.json).write_text(f"{as_json}\n", encoding="utf-8")
+    if to_file:
+        files.write(options.json, f"{as_json}\n".encode(), "report")
     return 0 if report else 1
 
 
-def _request(text: str) -> Json:
-    try:
-        return json.loads(text) or {}
-    except json.JSONDecodeError as error:
-        raise ValueError(f"--case must be JSON, not {brief(text)}: {error.msg}") from None
+def _calls(text: str) -> Json:
+    if text != "-" and os.path.exists(text):
+        return Path(text)
+    with at(f"--case must be JSON, a file or -, and {brief(text, 60)} is not"):
+        return read_calls(sys.stdin.buffer.read() if text == "-" else os.fsencode(text))
+
+
+def _sizes(text: str) -> Json:
+    if text.isdecimal() or text.startswith("{"):
+        return parse(text)
+    with at(f"--sizes {text}"):
+        sizes = read_document(text, "xsrm-report", 1).get("sizes")
+        if sizes is None:
+            raise ValueError("this report states no sizes; write it anew with --json")
+    return sizes
 
 
 @contextmanager
-def _leaving_nothing_behind() -> Iterator[None]:
-    """No cache in the user's folder, and no subject running on when this process is told to end."""
+def _ending_the_subject() -> Iterator[None]:
+    """No subject runs on when this process is told to end."""
     endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     before = [signal.signal(ending, lambda number, _: sys.exit(128 + number)) for ending in endings]
-    with TemporaryDirectory() as folder:
-        set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            set_hypothesis_home_dir(None)
-            for ending, handler in zip(endings, before, strict=True):
-                signal.signal(ending, handler)
+    try:
+        yield
+    finally:
+        for ending, handler in zip(endings, before, strict=True):
+            signal.signal(ending, handler)

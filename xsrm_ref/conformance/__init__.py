@@ -1,38 +1,38 @@
 """Checking other implementations of XSRM, and recorded runs, against the oracle.
 
-Names load on first use, so that reading a trace or serving loads neither pytest nor Hypothesis.
+Most names load on first use, so that nothing loads pytest or Hypothesis until it needs them.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# Not on first use: importing the module `audit` would then hide the function.
+from xsrm_ref.conformance.audit import Audit as Audit
+from xsrm_ref.conformance.audit import audit as audit
+from xsrm_ref.conformance.operations.shared.terms import TOLERANCE as TOLERANCE
+from xsrm_ref.formats.trace import TraceWriter as TraceWriter
+
 if TYPE_CHECKING:
     from xsrm_ref.conformance import strategies as strategies
-    from xsrm_ref.conformance.auditor import Audit as Audit
-    from xsrm_ref.conformance.auditor import audit as audit
-    from xsrm_ref.conformance.commands import Command as Command
-    from xsrm_ref.conformance.decorator import parametrize_with_checks as parametrize_with_checks
+    from xsrm_ref.conformance.checks.decorator import (
+        parametrize_with_checks as parametrize_with_checks,
+    )
+    from xsrm_ref.conformance.checks.results import Report as Report
+    from xsrm_ref.conformance.checks.suite import verify as verify
     from xsrm_ref.conformance.export import vectors as vectors
     from xsrm_ref.conformance.oracle import Oracle as Oracle
-    from xsrm_ref.conformance.results import Report as Report
-    from xsrm_ref.conformance.suite import verify as verify
-    from xsrm_ref.conformance.tolerance import TOLERANCE as TOLERANCE
-    from xsrm_ref.conformance.trace import TraceWriter as TraceWriter
+    from xsrm_ref.conformance.transport.commands import Command as Command
 
 _HOMES = {
-    "TOLERANCE": "tolerance",
-    "Audit": "auditor",
-    "Command": "commands",
+    "Command": "transport.commands",
     "Oracle": "oracle",
-    "Report": "results",
-    "TraceWriter": "trace",
-    "audit": "auditor",
-    "parametrize_with_checks": "decorator",
+    "Report": "checks.results",
+    "parametrize_with_checks": "checks.decorator",
     "strategies": "strategies",
     "vectors": "export",
-    "verify": "suite",
+    "verify": "checks.suite",
 }
-__all__ = list(_HOMES)
+__all__ = ["TOLERANCE", "Audit", "TraceWriter", "audit", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

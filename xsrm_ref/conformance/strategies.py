@@ -18,8 +18,10 @@ from typing import TypeVar
 from hypothesis import strategies as st
 
 from xsrm_ref import inputs
-from xsrm_ref.conformance.cases import LARGE, SMALL, Builder
-from xsrm_ref.conformance.protocol import OPERATIONS, Args, Json, brief, in_doubles
+from xsrm_ref.conformance.operations import OPERATIONS
+from xsrm_ref.conformance.operations.shared.builder import LARGE, SMALL, Builder
+from xsrm_ref.conformance.requests import written
+from xsrm_ref.conformance.transport.data import Args, Json
 
 __all__ = ["arguments", "classifiers", "priors", "samples"]
 
@@ -30,17 +32,14 @@ _integers = cache(st.integers)
 
 def arguments(op: str, *, exact: bool = False, thorough: bool = False) -> st.SearchStrategy[Args]:
     """The keyword arguments of one operation."""
-    if op not in OPERATIONS:
-        raise ValueError(f"op must be one of {', '.join(OPERATIONS)}, not {brief(op)}")
-    fractions = built(lambda builder: builder.arguments(op), thorough)
-    return fractions if exact else fractions.map(in_doubles)
+    operation = inputs.named(OPERATIONS, op, "op")
+    return _built(lambda b: written(operation.named(operation.build(b)), exact), thorough)
 
 
 def priors(classes: int, *, exact: bool = False) -> st.SearchStrategy[list[Json]]:
     """Priors of this many classes."""
     classes = inputs.whole(classes, "classes")
-    fractions = built(lambda builder: builder.priors(classes))
-    return fractions if exact else fractions.map(lambda p: in_doubles({"priors": p})["priors"])
+    return _built(lambda builder: written({"priors": builder.priors(classes)}, exact)["priors"])
 
 
 def samples(
@@ -48,16 +47,16 @@ def samples(
 ) -> st.SearchStrategy[list[list[float]]]:
     """Samples on the line, with at least `least` points in each class."""
     classes, least = inputs.whole(classes, "classes", 2), inputs.whole(least, "least", 0)
-    return built(lambda builder: builder.sample(classes, least), thorough)
+    return _built(lambda builder: builder.sample(classes, least), thorough)
 
 
 def classifiers(classes: int) -> st.SearchStrategy[Json]:
     """Classifiers `{"cuts": [...], "labels": [...]}` with cuts in the range of `samples`."""
     classes = inputs.whole(classes, "classes")
-    return built(lambda builder: builder.classifier(classes, builder.sample(2, 3)[0]))
+    return _built(lambda builder: builder.classifier(classes, builder.sample(2, 3)[0]))
 
 
-def built(build: Callable[[Builder], T], thorough: bool = False) -> st.SearchStrategy[T]:
+def _built(build: Callable[[Builder], T], thorough: bool = False) -> st.SearchStrategy[T]:
     """Whatever `build` makes when Hypothesis does the picking."""
 
     @st.composite

@@ -1,0 +1,169 @@
+"""Every `reproduce:` line reproduces, for large inputs and for subjects that keep state too."""
+
+import io
+import json
+import re
+import shlex
+import sys
+from importlib import import_module
+from types import SimpleNamespace
+
+import pytest
+
+import xsrm_ref.conformance
+from tests.conformance.mutants import LOG2, SOURCE, correct, mutant
+from xsrm_ref.conformance import Command, verify
+
+
+def test_a_failure_tells_all_and_its_line_reproduces_it(cli, source, tmp_path):
+    path = source(SOURCE.replace(*LOG2), "it's mine.py")
+    status, out, _ = cli(
+        "verify", path, "--only", "epsilon", "--sizes", 3, "--json", tmp_path / "report.json"
+    )
+    rows = dict(re.findall(r"^  (\w+): +(.*)$", out, re.M))
+    assert (status, out.count("FAILED")) == (1, 1)
+    assert rows["paper"].startswith("§3")
+    assert json.loads(rows["input"])["m"] == [3, 3]
+    assert rows["answer"].startswith("0.72685")  # √(log₂ 3 / 3)
+    assert rows["allowed"].startswith("0.60514")  # √(ln 3 / 3)
+    assert rows["mistake"].startswith("log₂")
+    assert "hunts" not in rows
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["version"], report["conforms"]) == (1, False)
+    assert report["checks"][0]["failure"]["reproduce"] == rows["reproduce"]
+
+    words = shlex.split(rows["reproduce"])[1:]
+    status, out, _ = cli(*words)
+    assert (status, rows["answer"] in out) == (1, True)
+    source(SOURCE, path.name)
+    assert cli(*words)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"), [("select_from_losses/sup-norm-ignored", "paper"), ("nm/k-ignored", "exact")]
+)
+def test_an_object_gets_a_line_of_python(name, rule, capsys):
+    (result,) = verify(mutant(name), only=name, rule=rule).results
+    exec(result.reproduce, {"xsrm_ref": xsrm_ref, "implementation": mutant(name)})
+    assert result.failure.reason in capsys.readouterr().out
+
+
+def test_the_line_for_a_command_keeps_its_words_and_rule(program):
+    words = [*program("while input(): print('{\"result\": 7}', flush=True)"), "a b; c"]
+    (result,) = verify(Command(words), only="nm/smoke", rule="exact").results
+    _, _, _, command, *rule, _, _ = shlex.split(result.reproduce)
+    assert (shlex.split(command), rule) == (words, ["--rule", "exact"])
+
+
+def again(cli, result):
+    status, out, _ = cli(*shlex.split(result.reproduce)[1:])
+    assert (status, result.failure.reason in out) == (1, True), out
+    return out
+
+
+def test_the_line_keeps_every_option_that_bears_on_the_verdict(cli, source):
+    path = source("def nm(**_): return 7")
+    options = {"penalty": "talagrand", "tolerance": 1e-5, "timeout": 30}
+    (result,) = verify(path, only="nm/smoke", **options).results
+    assert "--tolerance 1e-05 --penalty talagrand --timeout 30 --case" in result.reproduce
+    again(cli, result)
+    assert "--exact" in verify(path, only="nm/smoke", exact=True).results[0].reproduce
+
+
+def test_a_large_input_is_made_again_or_read_from_its_file(cli, source, tmp_path):
+    path = source(
+        SOURCE.replace(
+            "for i, points in enumerate(sample)\n    ]",
+            "for i, points in enumerate(xs[:2000] for xs in sample)\n    ]",
+        )
+    )
+    (result,) = verify(path, only="empirical_loss/climb-points", seed=4, sizes=9000).results
+    assert result.reproduce.endswith(f"--seed 4 --only {result.name} --sizes {result.failure.size}")
+    assert len(again(cli, result)) < 6000
+    (tmp_path / "case").write_text(
+        json.dumps({"op": "empirical_loss", "args": result.failure.case.args})
+    )
+    (given,) = verify(path, case=tmp_path / "case").results
+    assert given.reproduce.endswith(f"--case {tmp_path / 'case'}")
+    again(cli, given)
+
+
+CACHED = """
+    from math import log, sqrt
+    seen = {}
+    def nm(m, k, priors):
+        scores = [p * sqrt(k_i * log(m_i) / m_i) / m_i for p, m_i, k_i in zip(priors, m, k)]
+        return seen.setdefault((*m, *k), scores.index(max(scores)))
+"""
+
+
+@pytest.mark.parametrize("imported", [False, True])
+def test_a_cache_is_traced_to_the_call_that_filled_it(cli, source, monkeypatch, imported):
+    path = source(CACHED, "xsrm_cached.py")
+    monkeypatch.syspath_prepend(path.parent)
+    subject = import_module("xsrm_cached") if imported else path
+    report = verify(subject, only=["nm/varied", "nm/renamed"], shrink=False)
+    result = report.results[-1]
+    (earlier,) = result.as_json()["failure"]["after"]
+    later = result.failure.case.args
+    assert [name for name in later if later[name] != earlier["args"][name]] == ["priors"]
+    assert "keeps state between calls" in again(cli, result)
+    assert verify(path, case={"op": "nm", "args": later})
+
+
+class Tired:
+    """Wrong from a given call on."""
+
+    def __init__(self, after):
+        self.left = after
+
+    def nm(self, m, k, priors):
+        self.left -= 1
+        return int(RIGHT(m, k, priors)) if self.left >= 0 else -1
+
+
+RIGHT = correct().nm
+
+
+@pytest.mark.parametrize("after", [9, 130])
+def test_an_object_is_started_afresh_from_a_copy(after, capsys):
+    result = verify(Tired(after), only=["nm/assorted", "nm/random"], shrink=False).results[-1]
+    assert f"not after the {after} calls shown" in result.diagnosis
+    assert ("case=" in result.reproduce) == (after == 9)
+    exec(result.reproduce, {"xsrm_ref": xsrm_ref, "implementation": Tired(after)})
+    assert "keeps state" in capsys.readouterr().out
+
+
+def test_an_object_that_releases_something_is_not_copied():
+    released = []
+
+    class Handle:
+        nm = staticmethod(lambda **_: 7)
+
+        def __del__(self):
+            released.append(self)
+
+    handle = Handle()
+    assert not verify(handle, only="nm/assorted")
+    assert released == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "layout",
+    [lambda calls: json.dumps(calls, indent=1), lambda calls: "\r\n".join(map(json.dumps, calls))],
+)
+def test_calls_come_from_a_file_or_standard_input(
+    cli, source, tmp_path, monkeypatch, layout, encoding
+):
+    calls = [
+        {"op": "nm", "args": {"m": m, "k": [1.0, 1.0], "priors": [0.5, 0.5]}}
+        for m in ([9, 4], [4, 9])
+    ]
+    data = layout(calls).encode(encoding)
+    (tmp_path / "calls").write_bytes(data)
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=io.BytesIO(data)))
+    path = source("def nm(m, k, priors): return k[0]")
+    for where in "-", tmp_path / "calls":
+        status, out, _ = cli("verify", path, "--case", where)
+        assert (status, '"m": [4, 9], "k": [1, 1]' in out) == (1, True)

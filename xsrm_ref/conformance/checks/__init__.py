@@ -1,0 +1,1 @@
+"""Which inputs an implementation gets, and what is made of its answers."""

@@ -1,0 +1,1 @@
+"""How a request reaches an implementation, and how its answer comes back."""

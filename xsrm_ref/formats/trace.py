@@ -1,0 +1,273 @@
+"""The trace format: JSON Lines, with a run's settings on the first line and then its steps."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from reprlib import repr as brief
+from typing import Any, Protocol, Self
+
+from xsrm_ref import inputs
+from xsrm_ref.formats import files
+from xsrm_ref.formats.documents import PathLike, array, at, check_keys, decode, parse
+from xsrm_ref.inputs import Number, PenaltyLike, Priors
+from xsrm_ref.oracle.srm import select_from_losses
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.paper.nm import RULES, equation_4
+from xsrm_ref.paper.penalty import PENALTIES
+
+FORMAT = "xsrm-trace"
+VERSION = 2
+CUSTOM = "custom"
+"""Stands for a user's function, as the rule or the penalty."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What stays fixed during a run."""
+
+    priors: tuple[Fraction, ...]
+    step: int
+    const: Fraction
+    rule: str
+    penalty: str
+
+
+@dataclass(frozen=True)
+class Record:
+    """One step of a trace, and the line of the file that holds it."""
+
+    line: int
+    n: int
+    m: Vector
+    k: Vector
+    query: int | None
+    losses: dict[Vector, Fraction] | None
+
+    def moves(self, step: int) -> dict[Vector, int]:
+        """Each m that equation (4) lets follow, with the class that is queried for it."""
+        asked = range(len(self.m)) if self.query is None else [self.query]
+        return {equation_4(self.m, j, step): j for j in asked}
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`torn` says that the file ends in a part of a line, which is left out."""
+
+    settings: Settings
+    records: list[Record]
+    torn: bool = False
+
+
+class Step(Protocol):
+    """What the writer needs of a step."""
+
+    @property
+    def n(self) -> int: ...
+    @property
+    def m(self) -> Iterable[int]: ...
+    @property
+    def k(self) -> Iterable[int]: ...
+    @property
+    def query(self) -> int | None: ...
+
+
+class TraceWriter:
+    """Writes a trace, a whole line at a time, so that an interrupted run leaves a valid one.
+
+    A run from step 0 replaces an earlier trace at `path`, and a resumed run continues it.
+    `priors` are in the order of the class indices. `notes` is any JSON data; no audit reads it.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        priors: Priors,
+        step: int = 1,
+        const: Number = 1,
+        rule: str | Callable[..., int] = "paper",
+        penalty: PenaltyLike = "paper",
+        notes: Any = None,
+    ) -> None:
+        names = [CUSTOM if callable(given) else given for given in (rule, penalty)]
+        self._path, self._settings = path, _settings(priors, step, const, *names)
+        self._header = _header(self._settings, notes)
+        self._last: Record | None = None
+        files.check_replaceable(path, "trace")
+        # Only the first step can tell whether an earlier trace is to go on.
+        earlier = not files.is_stream(path) and Path(path).exists() and Path(path).stat().st_size
+        self._file = None if earlier else files.Appender(path, "trace", self._header)
+
+    def write(
+        self, step: Step, *, losses: Mapping[Any, Number | None] | None = None, notes: Any = None
+    ) -> None:
+        """Adds a step. `losses` maps each k that the learner tried to its least empirical loss."""
+        rows = None if losses is None else list(losses.items())
+        record = _record(0, self._settings, step.n, step.m, step.k, step.query, rows)
+        if self._last and (record.n, record.m) == (self._last.n, self._last.m):
+            return  # A resumed run begins with the step at which it was left.
+        table = record.losses and [[k, inputs.written(x)] for k, x in record.losses.items()]
+        line = _line(
+            n=record.n, m=record.m, k=record.k, query=record.query, losses=table, notes=notes
+        )
+        if self._file:
+            self._file.add(line)
+        else:
+            start = self._lines_before(record) if record.n else self._header
+            self._file = files.Appender(self._path, "trace", start + line)
+        self._last = record
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _lines_before(self, first: Record) -> bytes:
+        """The part of the earlier trace that leads up to this step."""
+        text = decode(Path(self._path).read_bytes())
+        with at(f"cannot continue {self._path}"):
+            earlier = read_text(text)
+            if not earlier.records:
+                return self._header
+            if earlier.settings != self._settings:
+                raise ValueError("it has other settings; choose another name")
+            lines, last = text.split("\n"), earlier.records[-1]
+            kept = [r.line - 1 for r in earlier.records if (r.n, r.m) == (first.n, first.m)]
+            if first.n == last.n + 1 and first.m in last.moves(self._settings.step):
+                kept = [last.line]
+            if not kept:
+                raise ValueError(
+                    f"its run does not lead to m = {list(first.m)} at step {first.n}; "
+                    "choose another name"
+                )
+        return "".join(f"{line}\n" for line in lines[: kept[0]]).encode()
+
+
+def read_text(text: str) -> Trace:
+    """The trace in the text of a file. A writer that was cut off may have left half a line."""
+    *lines, rest = text.split("\n")
+    try:
+        parse(rest.strip() or "{}")
+    except ValueError:
+        if lines and rest.lstrip().startswith("{"):
+            whole = read_lines(lines)
+            return Trace(whole.settings, whole.records, torn=True)
+    return read_lines([*lines, rest])
+
+
+def read_lines(lines: Iterable[str]) -> Trace:
+    """A `ValueError` names the first bad line."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    number, line = next(numbered, (0, ""))
+    if not line:
+        raise ValueError("the trace is empty")
+    with at(f"line {number}"):
+        settings = _read_header(_object(line.removeprefix("\ufeff")))
+    records: list[Record] = []
+    for number, line in numbered:
+        with at(f"line {number}"):
+            fields = _fields(_object(line), ("n", "m", "k"), ("query", "losses"))
+            record = _record(number, settings, *map(with_integers, fields))
+            if records and record.n != records[-1].n + 1:
+                raise ValueError(f"n must be {records[-1].n + 1}, not {record.n}: steps count up")
+        records.append(record)
+    return Trace(settings, records)
+
+
+def as_table(rows: Any) -> dict[Vector, Fraction]:
+    """The table in valid rows `[k, loss]`, without those whose loss is None for an empty G_k."""
+    return {tuple(k): inputs.rational(loss, "loss") for k, loss in rows if loss is not None}
+
+
+def with_integers(value: Any) -> Any:
+    """Many languages write every number as a float, so 3.0 counts as whole."""
+    if isinstance(value, list):
+        return list(map(with_integers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def renormalised(priors: Any) -> Any:
+    """Priors from JSON, which does not tell whether they were held in single precision."""
+    if isinstance(priors, list) and all(isinstance(p, float) for p in priors):
+        total = sum(priors)
+        if 1e-9 < abs(total - 1) <= 2.0**-21:
+            return [p / total for p in priors]
+    return priors
+
+
+def _header(settings: Settings, notes: Any) -> bytes:
+    """Version 1 wherever it can say all, so that older releases read the trace too."""
+    first = settings.penalty == "paper" and settings.rule in ("paper", "exact")
+    return _line(
+        format=FORMAT,
+        version=1 if first else VERSION,
+        priors=[inputs.written(p) for p in settings.priors],
+        step=settings.step,
+        const=inputs.written(settings.const),
+        rule=settings.rule,
+        penalty=None if first else settings.penalty,
+        notes=notes,
+    )
+
+
+def _read_header(header: dict[str, Any]) -> Settings:
+    if header.pop("format", None) != FORMAT:
+        raise ValueError(f'a trace starts with its settings, among them "format": "{FORMAT}"')
+    if (version := header.pop("version", None)) not in (1, VERSION) or version is True:
+        raise ValueError(f"this release reads versions 1 and {VERSION}, not {brief(version)}")
+    if version == 1:
+        header.setdefault("penalty", "paper")
+    priors, step, *others = _fields(header, ("priors", "step", "const", "rule", "penalty"))
+    return _settings(renormalised(array(priors, "priors")), with_integers(step), *others)
+
+
+def _settings(priors: Any, step: Any, const: Any, rule: Any, penalty: Any) -> Settings:
+    inputs.named({**RULES, CUSTOM: None}, rule, "rule")
+    inputs.named({**PENALTIES, CUSTOM: None}, penalty, "penalty")
+    step, const = inputs.whole(step, "step"), inputs.constant(const)
+    return Settings(inputs.priors(priors), step, const, rule, penalty)
+
+
+def _record(line: int, settings: Settings, *fields: Any) -> Record:
+    n, m, k, query, losses = fields
+    classes = tuple(range(len(settings.priors)))
+    if query is not None and (query := inputs.whole(query, "query", 0)) not in classes:
+        raise ValueError(f"query must be a class from 0 to {classes[-1]}, not {query}")
+    m, k = inputs.vector(m, "m", classes), inputs.vector(k, "k", classes)
+    if losses is not None:
+        rows = inputs.items(losses, "losses")
+        select_from_losses(rows, m, settings.priors)  # Refuses bad rows.
+        losses = {inputs.vector(k, "k", classes): loss for k, loss in as_table(rows).items()}
+    return Record(line, inputs.whole(n, "n", 0), m, k, query, losses)
+
+
+def _line(**fields: Any) -> bytes:
+    given = {name: value for name, value in fields.items() if value is not None}
+    return f"{json.dumps(given, allow_nan=False)}\n".encode()
+
+
+def _object(line: str) -> dict[str, Any]:
+    try:
+        value = parse(line.strip())
+    except ValueError as error:
+        if not str(error).startswith("not valid JSON"):
+            raise
+        raise ValueError(f"each line must be one JSON object ({error})") from None
+    if not isinstance(value, dict):
+        raise ValueError(f"each line must be one JSON object, not {brief(value)}")
+    return value
+
+
+def _fields(
+    value: dict[str, Any], required: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> list[Any]:
+    """A misspelt key is refused, because passing over it would skip a check in silence."""
+    check_keys(value, required, optional)
+    return [value.get(name) for name in (*required, *optional)]
