@@ -85,11 +85,47 @@ def test_options_reach_the_algorithm(command):
     ]
 
 
+@pytest.mark.parametrize(
+    ("rule", "penalty"),
+    [("realisable", "talagrand"), ("uniform", "realisable"), ("proportional", "paper")],
+)
+def test_json_and_text_report_the_run_under_any_rule_and_penalty(command, rule, penalty):
+    line = f"run --steps 25 --rule {rule} --penalty {penalty} --const 1/4"
+    report, out = command(line, "--json").json, command(line, "--trace", "t").out
+    p, structure = PROBLEM.priors, xr.Thresholds()
+    run = xr.xsrm(PROBLEM.source(), structure, p, rule=rule, penalty=penalty, const="1/4")
+    last = next(islice(run, 25, None))
+    assert [step["n"] for step in report["steps"]] == [0, 10, 20, 25]
+    row = report["steps"][-1]
+    bound = row.pop("loss_bound")
+    assert row == {
+        "n": 25,
+        "m": list(last.m),
+        "k": list(last.k),
+        "empirical_loss": float(last.loss),
+        "true_loss": float(PROBLEM.true_loss(last.classifier)),
+        "criterion": float(last.penalised_loss),
+        "distance": xr.optimal_allocations(34, (2, 5, 4), p, penalty=penalty).distance(last.m),
+    }
+    assert 0 <= bound - xr.loss_bound(structure, last.classifier, last.sample, p) < 1e-6
+    assert xr.LineClassifier(**report["classifier"]) == last.classifier
+    assert (report["rule"], report["penalty"], report["const"]) == (rule, penalty, "1/4")
+    assert rows(out)[-1][-2:] == [round(row["criterion"], 6), row["distance"]]
+    assert f"at most {bound:.6f}" in out
+    assert command("audit t").status == 0
+
+
 def test_json_for_pools_leaves_the_unknown_null(command, problem_file):
     report = command("run --json", problem_file(*POOLS)).json
     last = report["steps"][-1]
     assert [report["seed"], report["k_star"], last["true_loss"], last["distance"]] == [None] * 4
     assert report["ran_out"] == "cold"
+
+
+def test_a_tiny_const_reaches_the_trace_whole(command):
+    assert command("run --steps 3 --const 1e-5000 --trace t").status == 0
+    assert traced("t")[0]["const"] == "1/1" + "0" * 5000
+    assert command("audit t").status == 0
 
 
 def test_progress_shows_on_a_terminal_and_clears_for_each_row(command, monkeypatch):
