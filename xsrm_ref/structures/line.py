@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, count, groupby, pairwise
+from itertools import combinations, count, groupby, pairwise, starmap
 from typing import Any, ClassVar
 
 from xsrm_ref import inputs, limits
@@ -163,17 +163,13 @@ class LineStructure(BuiltIn, built_in=True):
         return runs
 
     def _fitted(self, runs: Runs, trail: Trail) -> LineClassifier:
-        first, *others = starts(trail)
-        cuts, labels = [], [runs.classes[first]]
-        for start in others:
-            if runs.classes[start] != labels[-1]:
-                left, right = runs.neighbours(start)
-                grid = self.grid
-                cuts.append(
-                    midpoint(left, right) if grid is None else grid[(left + right - 1) // 2]
-                )
-                labels.append(runs.classes[start])
-        return LineClassifier.unchecked(cuts, labels)
+        firsts, grid = starts(trail, runs.classes), self.grid
+        gaps = map(runs.neighbours, firsts[1:])
+        if grid is None:
+            cuts = list(starmap(midpoint, gaps))
+        else:
+            cuts = [grid[(left + right - 1) // 2] for left, right in gaps]
+        return LineClassifier.unchecked(cuts, [runs.classes[entry] for entry in firsts])
 
 
 class Thresholds(LineStructure, built_in=True):

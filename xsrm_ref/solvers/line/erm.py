@@ -37,7 +37,7 @@ def _window(line: Line, shares: Shares, radius: int) -> Window:
     """At each entry, the run counts of its class that are near the mixture's."""
     starting = [0.0] * len(line.entries)
     for share, fit in shares:
-        for start in starts(fit.witness):
+        for start in starts(fit.witness, line.classes):
             starting[start] += float(share)
     counts, window = [0.0] * len(line.most), []
     for entry, _, i, _ in line.entries:

@@ -39,8 +39,9 @@ class Runs:
 
     def neighbours(self, entry: int) -> tuple[Any, Any]:
         """The points on either side of a cut just before this entry's cell."""
-        first = bisect_left(self._lows, self._lows[entry], hi=entry)
-        return self._highs[first - 1], self._lows[first]
+        while not self._opens[entry]:
+            entry -= 1
+        return self._highs[entry - 1], self._lows[entry]
 
     def _catch_up(self) -> None:
         waiting, self._waiting = self._waiting, []

@@ -17,6 +17,7 @@ class Line:
 
     def __init__(self, runs: Runs, weights: Sequence[int]) -> None:
         self.entries = runs.entries(weights)
+        self.classes = runs.classes
         self.most = list(map(runs.classes.count, range(len(weights))))
         self.stakes = [weight * m_i for weight, m_i in zip(weights, runs.m)]
 
@@ -43,7 +44,7 @@ class Line:
         counts, trail = [0] * len(prices), trails[last]
         while trail:
             entry, trail = trail
-            counts[self.entries[entry][2]] += 1
+            counts[self.classes[entry]] += 1
         steps = 2 * len(self.entries)
         return Priced(finals[last], tuple(counts), trails[last], steps, last, max(others))
 
@@ -51,10 +52,12 @@ class Line:
         return sweep(self.entries, list(self.stakes), frontier)
 
 
-def starts(trail: Trail) -> list[int]:
-    """The entries at which the runs start, from left to right."""
-    entries = []
+def starts(trail: Trail, classes: Sequence[int]) -> list[int]:
+    """The entries at which the label changes, from left to right, given each entry's class."""
+    entries: list[int] = []
     while trail:
         entry, trail = trail
+        if entries and classes[entries[-1]] == classes[entry]:
+            entries.pop()
         entries.append(entry)
     return entries[::-1]

@@ -88,7 +88,8 @@ class Cover:
 
     def candidates(self) -> dict[Vector, tuple[int, Any]]:
         """Some k, each with a gain and a witness. Every minimiser in a closed box is here."""
-        relaxation, candidates = self._relaxation, dict[Vector, tuple[int, Any]]()
+        relaxation = self._relaxation
+        candidates: dict[Vector, tuple[int, Any]] = {}
         # Of two that tie at one k, the same one must win however the search went.
         for spent in sorted(self._found, key=lambda spent: (sum(spent), spent[::-1])):
             k, (gain, _) = relaxation.level(spent), self._found[spent]

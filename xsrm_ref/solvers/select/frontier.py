@@ -1,13 +1,14 @@
 """Which partial classifiers a sweep must keep: those that no bound and no rival rules out."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from xsrm_ref import limits
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.model import States
-from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Table
+from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
 _STEPS_PER_RIVAL = 25
@@ -15,6 +16,17 @@ _STEPS_PER_RIVAL = 25
 
 class TooWide(Exception):
     """The sweep holds more states than it was given room for."""
+
+
+class Table(dict[Any, int]):
+    """The values of a function, each computed when it is first looked up."""
+
+    def __init__(self, function: Callable[[Any], int]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> int:
+        value = self[key] = self._function(key)
+        return value
 
 
 class Frontier:

@@ -3,10 +3,12 @@
 Any prices give a valid bound (Lemma 1), so the choice of prices affects only speed.
 """
 
+import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from operator import getitem
+from typing import NamedTuple, cast
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.scale import Scale
@@ -19,15 +21,15 @@ Span = tuple[int, int]
 Box = tuple[Span, ...]
 
 
-class Table(dict[Any, int]):
-    """The values of a function, each computed when it is first looked up."""
+class Costs(dict[int, int]):
+    """One class's penalty for what it spends, rounded down. Each is computed when first needed."""
 
-    def __init__(self, function: Callable[[Any], int]) -> None:
-        self._function = function
+    def __init__(self, scale: Scale, stride: int, i: int) -> None:
+        self._scale, self._stride, self._i = scale, stride, i
 
-    def __missing__(self, key: Any) -> int:
-        value = self[key] = self._function(key)
-        return value
+    def __missing__(self, spent: int) -> int:
+        cost = self[spent] = self._scale.term(self._i, max(spent, self._stride))
+        return cost
 
 
 class Dual(NamedTuple):
@@ -48,15 +50,14 @@ class Relaxation:
     def __init__(self, model: Model, scale: Scale, stride: int, concave: bool) -> None:
         self.model, self.scale, self.stride, self.concave = model, scale, stride, concave
         self.classes = range(len(model.most))
-        self.costs = [Table(partial(_cost, scale, stride, i)) for i in self.classes]
-        """`costs[i][spent]` is class i's penalty, rounded down."""
-        self.incumbent = (0,) * len(self.classes)
-        self.ceiling = self._criterion(self.incumbent, 0)
+        self.costs = [Costs(scale, stride, i) for i in self.classes]
+        self.incumbent: Vector = ()
+        self.ceiling = cast(int, math.inf)  # The first pass gives an incumbent.
         self.work = Work(len(self.classes))
 
     def solve(self, box: Box, prices: Sequence[int]) -> Dual:
         """The dual bound of the box at these prices."""
-        rebates = [self.rebate(i, span) for i, span in enumerate(box)]
+        rebates = list(map(self.rebate, self.classes, box))
         best = self.model.best(prices, rebates)
         spent = [2 * count for count in best.counts]
         gain = best.value + dot(prices, best.counts)
@@ -96,35 +97,31 @@ class Relaxation:
         """Whether no minimiser has this many pieces of class i, or more (Lemma 2)."""
         model, cost = self.model, self.costs[i]
         stake = model.stakes[i] if model.stakes else self.scale.one
+        if count > model.most[i] and self.concave:  # A user's penalty is checked one level further.
+            return True
         rise = cost[2 * count - 2 + self.stride] - cost[0]
         return rise > stake + self.scale.error(cost[0]) or count > model.most[i]
 
     def offer(self, spent: Vector, gain: int) -> None:
         """Makes a classifier the incumbent if it is better."""
-        criterion = self._criterion(spent, gain)
+        penalty = self.penalty(spent)
+        criterion = self.scale.one - gain + penalty + self.scale.error(penalty)
         if criterion < self.ceiling:
             self.ceiling, self.incumbent = criterion, spent
 
     def penalty(self, spent: Sequence[int]) -> int:
         """The penalty of all classes, rounded down."""
-        return sum([cost[own] for cost, own in zip(self.costs, spent)])
+        return sum(map(getitem, self.costs, spent))
 
     def level(self, spent: Vector) -> Vector:
         """The k of a classifier."""
         return tuple([max(own, self.stride) for own in spent])
-
-    def _criterion(self, spent: Vector, gain: int) -> int:
-        penalty = self.penalty(spent)
-        return self.scale.one - gain + penalty + self.scale.error(penalty)
 
     def rebate(self, i: int, span: Span) -> int:
         """The most that class i saves by having the last piece."""
         if self.stride == 2:
             return 0
         cost = self.costs[i]
-        saving = max([cost[2 * count] - cost[2 * count - 1] for count in self.corners(*span)])
+        counts = [span[0] or 1] if self.concave else range(span[0], span[1] + 1)
+        saving = max([cost[2 * count] - cost[2 * count - 1] for count in counts])
         return saving + self.scale.error(cost[2 * span[1]])
-
-
-def _cost(scale: Scale, stride: int, i: int, spent: int) -> int:
-    return scale.term(i, max(spent, stride))

@@ -34,12 +34,13 @@ class Strategy:
         relaxation, cover, pricing = self._relaxation, self._cover, self._pricing
         while True:
             box = cover.box
-            dual = pricing.ascend(box, relaxation.solve(box, prices), rounds=1, boldness=2)
+            dual = relaxation.solve(box, prices)
+            if cover.attains(dual):
+                return
+            dual = pricing.ascend(box, dual, rounds=1, boldness=2)
             cover.bound = dual.bound
             if dual.bound > relaxation.ceiling:
                 cover.put_back(dual.bound, dual.prices)
-                return
-            if cover.attains(dual):
                 return
             self._trim(dual)
             self._probe(dual)
