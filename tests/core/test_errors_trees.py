@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import xsrm_ref as xr
 from tests.core.refusals import H, each_case, message, past
-from xsrm_ref.structures.prunings import Prunings, TreeClassifier
+from xsrm_ref import Prunings, TreeClassifier
 
 STUMP = (0, 1, None, None)
 SQUARE = Prunings.dyadic([(0, 1), (0, 1)], depth=4)

@@ -10,7 +10,7 @@ import pytest
 import xsrm_ref as xr
 from tests.core import trees
 from tests.core.trees import GRID, SIDE, halving, random_sample, random_tree
-from xsrm_ref.structures.prunings import Prunings, TreeClassifier
+from xsrm_ref import Prunings, TreeClassifier
 
 BOX = [(0, SIDE), (0, SIDE)]
 CONSTS = [Fraction(1, 100), Fraction(1, 20), Fraction(1, 5), Fraction(1, 2), 1]

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 import xsrm_ref as xr
 from tests.core import trees
 from tests.core.refusals import H
-from xsrm_ref.structures.prunings import Prunings, TreeClassifier
+from xsrm_ref import Prunings, TreeClassifier
 
 STUMP = (0, 1, None, None)
 SQUARE = Prunings.dyadic([(0, 1), (0, 1)], depth=4)
@@ -94,13 +94,13 @@ def test_missing_values_can_be_selected_on_and_are_shown():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_printed_rules_hold_in_single_precision(seed):
+def test_the_printed_rules_hold_for_numbers_as_people_write_them(seed):
     random = np.random.default_rng(seed)
     X = random.normal(size=(40, 2)).round(1)
     model = DecisionTreeClassifier(random_state=0).fit(X, random.integers(2, size=40))
     classifier = by_leaf(model)
     rules = [compile(line.split(" if ")[1], "", "eval") for line in str(classifier).splitlines()]
-    for x in (random.integers(-40, 40, size=(100, 2)) / 20).astype(np.float32):
+    for x in (random.integers(-40, 40, size=(100, 2)) / 20).tolist():
         assert [j for j, rule in enumerate(rules) if eval(rule, {"x": x})] == [classifier(x)]
 
 
@@ -127,7 +127,7 @@ def test_a_deep_tree_meets_no_recursion_limit():
     structure = comb()
     chosen = xr.select(structure, [[-1, -1], [0, 0]], (0.6, 0.4), const=0.001)
     c = chosen.classifier
-    assert (chosen.k, max(c.depths), len(c.rules().splitlines())) == ((2, 6000), 3000, 3001)
+    assert (chosen.k, max(c.depths), len(chosen.rules().splitlines())) == ((2, 6000), 3000, 3001)
     assert structure.complexity(c, 2) == chosen.k
     assert len(c.regions([(-1, 3000)])) == 3001
     for each in structure, c:

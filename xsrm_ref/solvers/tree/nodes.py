@@ -52,6 +52,10 @@ class Node:
         """The whole sample, where a point of class i weighs `weights[i]`."""
         return cls(span, [(i, weights[i], own, 0, len(own)) for i, own in enumerate(leaves)])
 
+    def occupied(self) -> list[int]:
+        """For each class present, the number of leaves that hold its points."""
+        return [len(set(leaves[start:stop])) for _, _, leaves, start, stop in self._slices]
+
     def children(self, middle: Middle) -> "tuple[Node, Node]":
         """The two halves of a node that is not settled."""
         if self._children is None:

@@ -19,8 +19,10 @@ from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.solvers.erm.budgets import BudgetSearch
+from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
+from xsrm_ref.solvers.tree.narrowing import narrow
 from xsrm_ref.solvers.tree.nodes import Node, Places, Span
 from xsrm_ref.solvers.tree.perfect import perfect_counts
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
@@ -175,13 +177,24 @@ class Prunings(BuiltIn, built_in=True):
         return Prunings.fit(self, sample, shares(sample.m), (2 * self.tree.leaves, k))[1]
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
-        selector, places = Selector(priors, const, penalty, 2), Places(self.part, len(priors))
+        selector = Selector(priors, const, penalty, stride=2, narrow=narrow)
+        places = Places(self.part, len(priors))
 
         def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
             found = selector.candidates(sizes(points), partial(self._model, places.update(points)))
             return {k: (loss, self._pruning(witness)) for k, (loss, witness) in found.items()}
 
         return candidates
+
+    def search_two_category(
+        self, sample: Sample, const: Fraction, penalty: Penalty
+    ) -> Mapping[int, Fitted]:
+        leaves = Places(self.part, 2).update(sample)
+        selector = Selector((Fraction(1),), const, penalty, stride=2)
+        found = selector.candidates(
+            [sum(sample.m)], lambda w: Component(self._model(leaves, 2 * w))
+        )
+        return {k: (loss, self._pruning(witness)) for (k,), (loss, witness) in found.items()}
 
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
         leaves = Places(self.part, len(sample)).update(sample)

@@ -1,0 +1,74 @@
+"""With many classes, exchanges narrow the search on a tree. They must lose no member of F̂."""
+
+import math
+from fractions import Fraction
+from itertools import product
+from random import Random
+
+import pytest
+from sklearn.datasets import make_blobs
+from sklearn.tree import DecisionTreeClassifier
+
+import xsrm_ref as xr
+from tests.core import trees
+from tests.core.strategies import random_priors
+from xsrm_ref.solvers.tree import narrowing
+
+PENALTIES = [
+    *("paper", "paper", "talagrand", "talagrand"),
+    lambda m, k: math.sqrt(k / m),
+    lambda m, k: Fraction(k + min(k, 6), 4 * m),  # Concave, but not strictly.
+]
+
+
+def problem(random, classes, leaves):
+    """Each class crowds a few cells, so that the gains lie on both sides of the prices."""
+    box = [(0, random.choice([4, 8]))] * 2
+    cells = list(product(range(box[0][1]), repeat=2))
+    cells = random.sample(cells, random.randint(4, len(cells)))
+    common, sample = random.choice([2, 4, 8, 20, None, None]), []
+    for _ in range(classes):
+        home = random.sample(cells, random.randint(1, min(len(cells), 8)))
+        weights = [random.choice([1, 1, 5]) for _ in home]
+        sample.append(random.choices(home, weights, k=common or random.randint(2, 25)))
+    priors = random.choice([random_priors(random, classes), xr.Sample(sample).frequencies])
+    const = random.choice([0.02, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 2])
+    options = {"const": const, "penalty": random.choice(PENALTIES)}
+    return trees.random_tree(random, leaves, box), sample, priors, options
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_against_a_full_table(seed, monkeypatch):
+    monkeypatch.setattr(narrowing, "_FEW", 0)
+    random = Random(seed)
+    for _ in range(8):
+        classes = random.choice([2, 3, 4])
+        tree, sample, priors, options = problem(random, classes, 18 - 3 * classes)
+        chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
+        losses = trees.least_losses(tree, sample, chosen.priors)
+        defined = xr.select_from_losses(losses, chosen.m, priors, **options)
+        assert chosen.minimisers == defined.minimisers
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_against_the_search_alone(seed, monkeypatch):
+    random = Random(seed)
+    for _ in range(40):
+        tree, sample, priors, options = problem(random, random.randint(4, 6), random.randint(4, 26))
+        answers = []
+        for few in 3, math.inf:
+            monkeypatch.setattr(narrowing, "_FEW", few)
+            chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
+            answers.append((chosen.minimisers, chosen.loss))
+        assert answers[0] == answers[1]
+
+
+@pytest.mark.parametrize(("penalty", "const"), [("paper", 1), ("paper", 0.3), ("talagrand", 0.5)])
+def test_forty_classes_take_few_steps(penalty, const, monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 1_000_000)
+    X, y = make_blobs(1000, 8, centers=40, cluster_std=2.5, random_state=0)
+    structure = xr.Prunings(DecisionTreeClassifier(random_state=0).fit(X, y))
+    sample = xr.Sample.from_labelled(X, y)
+    chosen = xr.select(structure, sample, sample.frequencies, const=const, penalty=penalty)
+    assert xr.empirical_loss(chosen.classifier, sample, sample.frequencies) == chosen.loss
+    assert structure.complexity(chosen.classifier, 40) == chosen.k
