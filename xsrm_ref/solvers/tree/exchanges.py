@@ -11,7 +11,7 @@ A set of classes, or a vector of counts, is packed into an integer with a field 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from xsrm_ref.solvers.select.relaxation import Table
+from xsrm_ref.solvers.select.frontier import Table
 from xsrm_ref.solvers.tree.nodes import Middle, Node
 
 _STEPS_PER_NODE = 50
