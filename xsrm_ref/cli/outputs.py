@@ -18,12 +18,3 @@ def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:
             if path.samefile(other) if both_exist else path.resolve() == other.resolve():
                 raise ValueError(f"--{name} {path} would overwrite {role}")
         taken[f"the {name}"] = path
-
-
-def check_replaceable(option: str, path: Path, kind: str) -> None:
-    check_outputs(None, **{option: path})
-    try:
-        files.check_replaceable(path, kind)
-    except ValueError:
-        if kind != "vectors" or not files._is_of_kind(path, "schema"):
-            raise

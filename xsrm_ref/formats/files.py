@@ -17,9 +17,6 @@ from pathlib import Path
 from typing import Self
 
 from xsrm_ref.formats.documents import PathLike, decode
-from xsrm_ref.formats.documents import _without_repeats as without_repeats  # noqa: F401
-from xsrm_ref.formats.documents import at as at
-from xsrm_ref.formats.documents import check_keys as check_keys
 
 _SIGNATURES = {
     "png": r"\ufffdPNG",

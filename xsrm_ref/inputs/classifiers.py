@@ -32,14 +32,9 @@ def predictions(
     return list(map(index.__getitem__, answers))
 
 
-def checked_classifier(
-    classifier: Classifier, classes: Sequence[Hashable], points: Iterable[Any] = ()
-) -> Classifier:
-    """The classifier as the paper takes it: each answer is a class index, or else an error.
-
-    Its answers on `points` show whether it gives indices or labels, where that is in doubt.
-    """
-    read = _reading(classifier, classes, map(_checked(classifier), points))
+def checked_classifier(classifier: Classifier, classes: Sequence[Hashable]) -> Classifier:
+    """The classifier as the paper takes it: each answer is a class index, or else an error."""
+    read = _reading(_checked(classifier), classes, ())
     return lambda x: read(classifier(x), x)
 
 
