@@ -119,10 +119,9 @@ def test_a_climb_ends_before_an_answer_takes_long(cost):
 
 
 def test_neither_a_pause_nor_a_steady_overhead_ends_a_climb():
-    assert not is_too_slow([0.001, 0.001, 0.3], 1)
-    assert not is_too_slow([0.001, 0.3, 0.001], 1)
-    assert not is_too_slow([0.6] * 40, 1)
-    assert is_too_slow([0.003, 0.03, 0.3], 1)
+    assert not is_too_slow([[0.001, 0.001], [0.001, 0.3]], 1)
+    assert not is_too_slow([[0.3, 0.3]] * 40, 1)
+    assert is_too_slow([[0.002, 0.002], [0.04, 0.04]], 1)
 
 
 def test_fixed_sizes_ignore_the_clock_and_must_be_reached():

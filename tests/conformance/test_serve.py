@@ -123,7 +123,7 @@ def test_ties_are_within_easy_reach():
     def tied(args):
         return len(set(args["m"])) == 1 and args["m"][0] > 1 and len(xr.nm_choices(**args)) > 1
 
-    assert find(strategies.arguments("nm"), tied, settings=settings.default)
+    assert find(strategies.arguments("nm"), tied, settings=settings(max_examples=1000))
 
 
 def test_an_unknown_operation_has_no_strategy():

@@ -92,9 +92,11 @@ OPERATION = Operation(
     build,
     climbs=(
         samples.REPEATS.through(_all_right_or_wrong, exported=65_600),
-        samples.POINTS.through(_few_cuts, exported=66_000),
-        Climb("cuts", "{:,} cuts", GRADUAL, _many_cuts, exported=260),
-        samples.OWNERS.through(_all_cuts, 730, name="classes", unit="{:,} classes", exported=130),
+        samples.POINTS.through(_few_cuts, draws=2, exported=66_000),
+        Climb("cuts", "{:,} cuts", GRADUAL, _many_cuts, draws=2, exported=260),
+        samples.OWNERS.through(
+            _all_cuts, 730, draws=2, name="classes", unit="{:,} classes", exported=130
+        ),
         samples.RANGE.through(_all_cuts, exported=1023),
         samples.CLOSENESS.through(_all_cuts, exported=52),
         samples.PRIORS.through(_all_cuts, draws=3, exported=34),

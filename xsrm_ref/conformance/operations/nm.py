@@ -98,7 +98,7 @@ OPERATION = Operation(
     allowed,
     build,
     climbs=(
-        magnitudes.CLASSES.through(_contest, draws=2, exported=130),
+        magnitudes.CLASSES.through(_contest, exported=130),
         magnitudes.M.through(_contest, exported=33),
         magnitudes.K.through(_contest, exported=33),
         magnitudes.PRIORS.through(_contest, 44, exported=33),

@@ -84,8 +84,8 @@ def _many_classes(b: Rung) -> list[Any]:
 
 
 def _crowd(b: Rung) -> list[Any]:
-    """The classes grow only once an exhaustive search has long been left behind."""
-    return _spread(b, max(7, b.size // 8), b.size, b.variant(3, 2, 5))
+    """The classes stay at seven until an exhaustive search has long been left behind."""
+    return _spread(b, max(min(b.size + 1, 7), b.size // 8), b.size, b.variant(3, 2, 5))
 
 
 def _high_floor(b: Rung) -> list[Any]:
@@ -136,10 +136,15 @@ OPERATION = Operation(
         Climb("total-of-3", "2^{} in 3 classes", EVERY_BIT[:32], _three_classes, 3, exported=9),
         Climb("classes", "{:,} classes", up_to(GRADUAL, 260), _many_classes, draws=4, exported=12),
         Climb(
-            "crowd", "{:,} spare for 7 or more", (1, *up_to(GRADUAL, 1030)), _crowd, 3, exported=20
+            "crowd",
+            "{:,} spare among many classes",
+            (1, *up_to(GRADUAL, 1030)),
+            _crowd,
+            3,
+            exported=20,
         ),
         Climb("floor", "a floor of 2^{}", EVERY_BIT[:32], _high_floor, draws=2, exported=9),
-        Climb("k", "k = 2^{}", EVERY_BIT[:40], _large_k, exported=33),
+        Climb("k", "k = 2^{}", EVERY_BIT[:40], _large_k, draws=2, exported=33),
         Climb("priors", "priors of 2^-{}", EVERY_BIT[:36], _rare, draws=3, exported=12),
         Climb("gap", "gaps of 2^-{}", GAP_BITS[1:], _narrow, draws=2, exported=32),
     ),

@@ -51,9 +51,9 @@ def judge(
     chosen = _best(terms, structure, sample, priors, const, BY_DEFINITION)
     reason = space.outside(answer["classifier"], answer["k"])
     if not reason:
-        loss = space.loss(answer["classifier"], sample, priors)
-        if k == chosen.k and loss == chosen.loss:
+        if k == chosen.k and space.agrees(answer["classifier"], chosen.classifier, sample):
             return
+        loss = space.loss(answer["classifier"], sample, priors)
         value = xr.epsilon(chosen.m, k, priors, const=const, penalty=terms.penalty) + loss
         if k in chosen.admissible and value == chosen.penalised_loss:
             return

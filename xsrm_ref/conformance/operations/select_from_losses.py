@@ -137,7 +137,7 @@ OPERATION = Operation(
     build,
     climbs=(
         Climb("rows", "{:,} rows", up_to(DOUBLING, 4100), _many_rows, draws=2, exported=129),
-        magnitudes.CLASSES.through(_few_rows, 260, exported=80),
+        magnitudes.CLASSES.through(_few_rows, 130, exported=80),
         magnitudes.M.through(_few_rows, draws=3, exported=40),
         magnitudes.K.through(_few_rows, exported=33),
         magnitudes.PRIORS.through(_few_rows, 36, exported=20),

@@ -73,7 +73,7 @@ def _gap(b: Rung) -> Setting:
     return replace(_ordinary(b), gap=Fraction(1, 2**b.size))
 
 
-CLASSES = Climb("classes", "{:,} classes", (*up_to(GRADUAL, 999), 1000), _classes)
+CLASSES = Climb("classes", "{:,} classes", (*up_to(GRADUAL, 999), 1000), _classes, draws=2)
 M = Climb("m", "m = 2^{}", EVERY_BIT, _large_m, draws=6)
 K = Climb("k", "k = 2^{}", EVERY_BIT[:40], _large_k, draws=3)
 PRIORS = Climb("priors", "priors of 2^-{}", EVERY_BIT[:48], _rare, draws=3)

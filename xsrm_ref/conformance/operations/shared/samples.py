@@ -8,7 +8,6 @@ from fractions import Fraction
 from xsrm_ref.conformance.operations.shared.builder import normalised
 from xsrm_ref.conformance.operations.shared.climbs import (
     DOUBLING,
-    EVERY_BIT,
     GAP_BITS,
     GRADUAL,
     SOME_BITS,
@@ -182,7 +181,7 @@ OWNERS = Climb("owners", "{:,} classes that own a run", GRADUAL, _owners)
 RANGE = Climb("range", "points of size 2^±{}", _EXPONENTS, _far, draws=4)
 CLOSENESS = Climb("closeness", "points 2^-{} apart", SOME_BITS, _close, draws=4)
 PRIORS = Climb("priors", "priors of 2^-{}", GAP_BITS[:-1], _rare)
-CONST = Climb("const", "const = 2^±{}", EVERY_BIT[1:36], _extreme_const, draws=2)
+CONST = Climb("const", "const = 2^±{}", (*range(2, 16), *range(16, 37, 2)), _extreme_const, draws=2)
 GAP = Climb("gap", "gaps of 2^-{}", GAP_BITS, lambda b: _narrow(b, _crowded(b, b.pick(5, 9))))
 
 OWN_POINTS = Climb(

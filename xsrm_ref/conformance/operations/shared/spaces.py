@@ -53,6 +53,11 @@ class Space(ABC):
     def loss(self, data: Json, sample: Json, priors: Json) -> Fraction:
         return xr.empirical_loss(self.classifier(data), self.points(sample), priors)
 
+    def agrees(self, data: Json, other: Classifier, sample: Json) -> bool:
+        """Whether two classifiers label the sample alike, and so have the same loss."""
+        own = self.classifier(data)
+        return all(own(x) == other(x) for x in set().union(*self.points(sample)))
+
     def outside(self, data: Json, k: list[int]) -> str:
         """Why the classifier is not in G_k, or nothing if it is."""
         if not all(0 < k_i < 2**53 and self.structure.is_level(i, k_i) for i, k_i in enumerate(k)):
