@@ -13,9 +13,11 @@ import xsrm_ref as xr
 from tests.benchmarks import problems
 from tests.core import reference, strategies
 from tests.core.penalties import PENALTIES, least_criterion, real
+from tests.core.test_line import attains
 from xsrm_ref import inputs
 from xsrm_ref.solvers.erm.budgets import BudgetSearch
 from xsrm_ref.solvers.erm.mixture import Mixture
+from xsrm_ref.solvers.line import erm as line_erm
 from xsrm_ref.solvers.line.erm import LineERM
 from xsrm_ref.solvers.line.run_table import RunTable
 from xsrm_ref.solvers.line.runs import Runs
@@ -151,13 +153,18 @@ def test_a_run_table_finds_the_optimum_whatever_its_prices_and_target():
 
 
 @pytest.mark.parametrize("classes", [2, 3, 5])
-def test_the_shared_sweep_and_the_run_table_agree_on_erm(classes):
+def test_the_shared_sweep_and_the_run_table_agree_on_erm(classes, monkeypatch):
     random = Random(classes)
-    for seed in range(12):
-        sample, priors = problems.labelled(120, noise=0.3, classes=classes, seed=seed, values=60)
-        k, runs = [2 * random.choice([1, 2, 3, 5, 99]) for _ in sample], runs_of(sample)
+    for seed in range(20):
+        sample, priors = problems.labelled(90, noise=0.3, classes=classes, seed=seed, values=60)
+        k, runs = [random.choice([1, 2, 2, 3, 4, 5, 6, 199]) for _ in sample], runs_of(sample)
+        k = [k_i + k_i % 2 for k_i in k] if seed % 2 else k
         loss, _ = BudgetSearch(runs.m, priors, k, partial(Line, runs)).solve()
-        assert loss == xr.erm(xr.Intervals(), sample, priors, k).loss
+        for many, width in [(10, 0), (0, 500), (0, 2)]:  # The table, the sweep, or both in turn.
+            monkeypatch.setattr(line_erm, "_MANY", many)
+            monkeypatch.setattr(line_erm, "_WIDTH", width)
+            fit = xr.erm(xr.Thresholds(), sample, priors, k)
+            assert fit.loss == loss and attains(xr.Thresholds(), fit, sample, priors, k)
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -165,7 +172,7 @@ def test_the_mixture_solves_its_linear_programme(seed):
     random = Random(seed)
     budgets = random.choices([1, 2, 4], k=3)
     uses, gains = [[1, 0, 1]], [random.randint(1, 3) * 10**6]
-    mixture, best = Mixture(budgets, 0, uses[0], gains[0]), gains[0]
+    mixture, best = Mixture(budgets, 0, uses[0], gains[0], lambda _: None), gains[0]
     for item in range(1, 8):
         uses.append(random.choices([0, 1, 2, 4, 7], k=3))
         gains.append(random.randint(1, 9) * 10**6)
@@ -183,6 +190,6 @@ def test_the_mixture_solves_its_linear_programme(seed):
 
 
 def test_a_mixture_prices_a_slack_budget_at_zero_and_notices_a_gain_of_one():
-    mixture = Mixture([5], "a", [1], 10)
+    mixture = Mixture([5], "a", [1], 10, lambda _: None)
     assert mixture.add("b", [1], 11) and mixture.prices() == [0]
     assert mixture.shares() == [(1, "b")]

@@ -16,7 +16,7 @@ from xsrm_ref.solvers.erm.mixture import Mixture
 from xsrm_ref.solvers.scale import Scale, point_weights
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Model, dot
-from xsrm_ref.solvers.select.relaxation import Relaxation
+from xsrm_ref.solvers.select.relaxation import Relaxation, Span
 from xsrm_ref.solvers.select.work import Work
 
 GRAIN = 1 << 40
@@ -45,7 +45,7 @@ class BudgetSearch:
     ) -> None:
         weights, one = point_weights(m, priors)
         self.model, self.one = build([w * GRAIN for w in weights]), one * GRAIN
-        self.odd = [k_i % 2 for k_i in k]
+        self._k, self.odd = k, [k_i % 2 for k_i in k]
         self.budgets = {i: k_i // 2 for i, k_i in enumerate(k) if k_i // 2 < self.model.most[i]}
         self.incumbent, self.bound = Fit(-1, [], None), self.one
         self.work = Work(len(k))
@@ -67,27 +67,35 @@ class BudgetSearch:
         return 1 - Fraction(self.incumbent.gain, self.one), self.incumbent.witness
 
     def search(self, freest: Fit) -> None:
-        """Makes the incumbent the best there is, by the sweep of the search over k."""
+        """Makes the incumbent the best there is."""
         prices, _ = self.mix(freest)
-        box = tuple([(0, self.budgets.get(i, most)) for i, most in enumerate(self.model.most)])
-        relaxation = Relaxation(self.model, _Allowance(self.one, box), 2, concave=True)
+        for target in self.targets(self.bound):
+            self.sweep(prices, target, limits.STATES)
+
+    def sweep(self, prices: Sequence[int], target: int, width: int) -> None:
+        """Finds the best classifier if that gains `target`, by the sweep of the search over k."""
+        relaxation = _Budgeted(self.model, _Allowance(self.one, self._k), self._k, prices)
+        box = tuple([(0, min(most, (k_i + 1) // 2)) for most, k_i in zip(self.model.most, self._k)])
         relaxation.work = self.work
         dual = relaxation.solve(box, prices)
-        for target in self.targets(self.bound):
-            relaxation.ceiling = self.one - target + GRAIN // 2
-            frontier = Frontier(relaxation, box, dual, limits.STATES)
-            for state, (gain, witness) in self.model.sweep(frontier).items():
-                self.offer(Fit(gain, [spent // 2 for spent in frontier.unpack(state)], witness))
+        relaxation.ceiling = self.one - target + GRAIN // 2  # The allowance is not quite 0.
+        frontier = Frontier(relaxation, box, dual, width)
+        for state, (gain, witness) in self.model.sweep(frontier).items():
+            spent = frontier.unpack(state)
+            self.offer(
+                Fit(gain, [(own + 1 - odd) // 2 for own, odd in zip(spent, self.odd)], witness)
+            )
 
     def mix(self, freest: Fit) -> tuple[list[int], Shares]:
         """The prices that give the lowest bound, and the mixture that attains it."""
         budgets, classes = self.budgets, range(len(self.odd))
         one_piece = self._best([self.one + 1 for _ in classes])
-        mixture = Mixture(list(budgets.values()), one_piece, self._use(one_piece), one_piece.gain)
+        mixture = Mixture(
+            list(budgets.values()), one_piece, self._use(one_piece), one_piece.gain, self.work.spend
+        )
         mixture.add(freest, self._use(freest), freest.gain)
         centre, improved = [0 for _ in classes], True
         for _ in range(_ROUNDS * len(budgets)):
-            self.work.spend(3 * len(budgets) ** 3)
             wanted = dict(zip(budgets, mixture.prices()))
             prices = [wanted.get(i, 0) for i in classes]
             if (
@@ -134,16 +142,30 @@ class BudgetSearch:
 
 
 class _Allowance(Scale):
-    """In place of a penalty: next to nothing within the box, and more than any gain beyond it."""
+    """In place of a penalty: next to nothing up to k, and more than any gain beyond it."""
 
-    def __init__(self, one: int, box: Sequence[tuple[int, int]]) -> None:
-        self.one, self._box = one, box
+    def __init__(self, one: int, k: Vector) -> None:
+        self.one, self._k = one, k
 
     def term(self, i: int, k_i: int) -> int:
-        return k_i if k_i <= 2 * max(1, self._box[i][1]) else 2 * self.one
+        return k_i if k_i <= self._k[i] else 2 * self.one
 
     def error(self, terms: int) -> int:
         return 0
+
+
+class _Budgeted(Relaxation):
+    """The relaxation in which a class is paid the price of all its budget, and has no penalty."""
+
+    def __init__(self, model: Model, scale: Scale, k: Vector, prices: Sequence[int]) -> None:
+        super().__init__(model, scale, 1 if any(k_i % 2 for k_i in k) else 2, concave=True)
+        self._k, self._prices = k, prices
+
+    def floor(self, i: int, span: Span, price: int) -> int:
+        return -price * min(span[1], self._k[i] // 2)
+
+    def rebate(self, i: int, span: Span) -> int:
+        return self._prices[i] * (self._k[i] % 2)
 
 
 def _at_most(x: float) -> str:

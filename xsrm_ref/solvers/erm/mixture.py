@@ -1,6 +1,6 @@
 """The best mixture of classifiers within budgets: a small linear programme, solved in integers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
@@ -21,8 +21,15 @@ class Mixture(Generic[T]):
     solution as its last column, and the pivots keep it integral. The first item must be feasible.
     """
 
-    def __init__(self, budgets: Sequence[int], item: T, use: Sequence[int], gain: int) -> None:
-        size = len(budgets)
+    def __init__(
+        self,
+        budgets: Sequence[int],
+        item: T,
+        use: Sequence[int],
+        gain: int,
+        spend: Callable[[int], None],
+    ) -> None:
+        size, self._spend = len(budgets), spend
         units = [[int(i == j) for j in range(size + 1)] for i in range(size + 1)]
         self._columns = [*(_Column(unit, 0) for unit in units[:size]), _Column([*use, 1], gain)]
         self._items = {size: item}
@@ -46,6 +53,7 @@ class Mixture(Generic[T]):
         self._columns.append(_Column([*use, 1], gain))
         improved = False
         while True:
+            self._spend(len(self._rows) * (len(self._columns) + 6 * len(self._rows)))
             duals = self._duals()
             profits = [c.gain * self._scale - dot(duals, c.amounts) for c in self._columns]
             if max(profits) <= 0:

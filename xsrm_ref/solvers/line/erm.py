@@ -5,13 +5,17 @@ counts of the best mixture, and its bound knows about parity, which usually prov
 """
 
 import math
+from contextlib import suppress
 from typing import cast
 
 from xsrm_ref.solvers.erm.budgets import GRAIN, BudgetSearch, Fit, Shares
 from xsrm_ref.solvers.line.run_table import RunTable, Window
 from xsrm_ref.solvers.line.viterbi import Line, starts
+from xsrm_ref.solvers.select.frontier import TooWide
 
 _SMALL = 2000  # A table of this many states in all is filled sooner than good prices are found.
+_MANY = 10  # With more budgets, prices are slow to find, and the shared sweep is tried without.
+_WIDTH = 500  # The states that it may hold. Classes that overlap only locally need fewer.
 _RADII = (2, 5)  # How far from the mixture's counts to look, before looking everywhere.
 
 
@@ -22,6 +26,10 @@ class LineERM(BudgetSearch):
         if len(line.entries) * vectors <= _SMALL:
             RunTable(line, self, [0] * len(self.odd)).fill(0)
             return
+        if len(self.budgets) > _MANY:
+            with suppress(TooWide):
+                self.sweep([0] * len(self.odd), 0, _WIDTH)
+                return
         prices, shares = self.mix(freest)
         table = RunTable(line, self, prices)
         self.bound = min(self.bound, table.bound)

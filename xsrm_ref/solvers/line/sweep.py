@@ -27,19 +27,19 @@ def sweep(entries: Sequence[Entry], rest: list[int], frontier: Frontier) -> Stat
     def pruned(place: int, states: States, outlook: int) -> States:
         """Pruning costs more than carrying states, so it waits until they have grown by half."""
         if len(states) > room[place]:
-            states = frontier.prune(states, outlook, rest)
+            states = frontier.prune(states, outlook)
             room[place] = 3 * len(states) // 2 + 2
         return states
 
-    def start_run(states: States, entry: int, i: int, outlook: int) -> None:
-        unit, credit, least = frontier.units[i], rest[i], needed - outlook
+    def start_run(states: States, entry: int, unit: int, credit: int, outlook: int) -> None:
+        least = needed - outlook
         for state, (gain, trail) in between.items():
             state += unit
             if gain - charges[state] >= least and (
                 state not in states or gain + credit > states[state][0]
             ):
                 states[state] = gain + credit, (entry, trail)
-        frontier.spend(3 * len(between))
+        frontier.spend(4 * len(between))
 
     outlook = 0
     for (entry, opens, i, weight), (before, up_to), (after, onwards) in zip(
@@ -52,10 +52,17 @@ def sweep(entries: Sequence[Entry], rest: list[int], frontier: Frontier) -> Stat
             ending = []
             between = pruned(-1, between, outlook)
         if before + onwards >= needed:
-            start_run(running[i], entry, i, onwards + prices[i])
+            start_run(running[i], entry, frontier.units[i], rest[i], onwards + prices[i])
             if before - prices[i] + rest[i] + frontier.rebates[i] >= needed:
-                start_run(finished[i], entry, i, rest[i] + frontier.rebates[i])
+                start_run(
+                    finished[i],
+                    entry,
+                    frontier.last_units[i],
+                    rest[i],
+                    rest[i] + frontier.rebates[i],
+                )
         rest[i] -= weight
+        frontier.lower_stake(i, rest[i])
         outlook = after
         if running[i] and up_to + after >= needed:
             running[i] = pruned(i, running[i], onwards + prices[i] - weight - rest[i])
@@ -65,13 +72,13 @@ def sweep(entries: Sequence[Entry], rest: list[int], frontier: Frontier) -> Stat
                 for state, (gain, trail) in running[i].items()
                 if gain - charges[state] >= least
             ]
-            frontier.spend(5 * len(running[i]))
-    frontier.spend(8 * len(entries))
+            frontier.spend(6 * len(running[i]))
+    frontier.spend(12 * len(entries))
     whole: States = {}
-    for discount, states in zip(frontier.discounts, finished):
+    for states in finished:
         for state, (gain, trail) in states.items():
-            if state - discount not in whole or gain > whole[state - discount][0]:
-                whole[state - discount] = gain, trail
+            if state not in whole or gain > whole[state][0]:
+                whole[state] = gain, trail
     return whole
 
 

@@ -22,5 +22,5 @@ class Component:
     def sweep(self, frontier: Frontier) -> States:
         padded = copy(frontier)
         padded.prices, padded.rebates = [0, *frontier.prices], [0, *frontier.rebates]
-        padded.units, padded.discounts = [0, *frontier.units], [0, *frontier.discounts]
+        padded.units, padded.last_units = [0, *frontier.units], [0, *frontier.last_units]
         return self._model.sweep(padded)

@@ -1,7 +1,7 @@
 """Which partial classifiers a sweep must keep: those that no bound and no rival rules out."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
-_STEPS_PER_RIVAL = 25
+_STEPS_PER_RIVAL = 40
 
 
 class TooWide(Exception):
@@ -32,7 +32,8 @@ class Table(dict[Any, int]):
 class Frontier:
     """The rules of one sweep over one box.
 
-    What the classes spend is packed into one integer, in which a piece of class i is `units[i]`.
+    What the classes spend is packed into one integer, in which a piece of class i is `units[i]`,
+    or `last_units[i]` if it is the last piece.
     The outlook of a state is the greatest value, at `prices`, of what can be added to it. A state
     can become a minimiser only if gain - charges[state] + outlook >= needed (Lemma 4).
     """
@@ -45,7 +46,7 @@ class Frontier:
         self._bits = (4 * max(high for _, high in box) + 2).bit_length()  # Two states may be added.
         self._mask = (1 << self._bits) - 1
         self.units = [2 << self._bits * i for i in relaxation.classes]
-        self.discounts = [(2 - relaxation.stride) * unit // 2 for unit in self.units]
+        self.last_units = [relaxation.stride * unit // 2 for unit in self.units]
         self.charges = Table(self._charge)
         dearest = relaxation.penalty([4 * high for _, high in box])
         self._margin = 2 * relaxation.scale.error(dearest)
@@ -53,17 +54,28 @@ class Frontier:
         self._stakes = list(relaxation.model.stakes or ())
         self._own_charges = [Table(partial(self._own_charge, i)) for i in relaxation.classes]
         self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
+        self._last_charged = 0, sum([own_charges[0] for own_charges in self._own_charges])
 
     def unpack(self, state: int) -> Vector:
         """What each class spends."""
         return tuple([state >> self._bits * i & self._mask for i in self._relaxation.classes])
 
-    def prune(self, states: States, outlook: int, stakes: Sequence[int] = ()) -> States:
-        """Those worth keeping of some states that can all be completed in the same ways.
+    def lower_stake(self, i: int, stake: int) -> None:
+        """Notes the weight that class i has still to come.
 
-        `stakes` is the weight that each class has still to come. It must not rise between calls.
+        A stake that is too high is safe, so the tables last until it has fallen by a quarter.
         """
-        self._lower_stakes(stakes)
+        if self._stakes and 4 * stake < 3 * self._stakes[i]:
+            state, charge = self._last_charged
+            own, own_charges = state >> self._bits * i & self._mask, self._own_charges[i]
+            charge -= own_charges[own]
+            self._stakes[i] = stake
+            for table in self.charges, own_charges, self._regrets[i]:
+                table.clear()
+            self._last_charged = state, charge + own_charges[own]
+
+    def prune(self, states: States, outlook: int) -> States:
+        """Those worth keeping of some states that can all be completed in the same ways."""
         charges, least = self.charges, self.needed - outlook
         viable = [(charges[state] - gain, state) for state, (gain, _) in states.items()]
         kept: States = {}
@@ -78,35 +90,40 @@ class Frontier:
                     rivals.append((state, gain))
         self.spend(_STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)))
         self._relaxation.work.hold(len(kept))
+        if len(charges) * len(self._box) > limits.STATES:
+            charges.clear()
         if len(kept) > self._width:
             raise TooWide
         return kept
-
-    def _lower_stakes(self, stakes: Sequence[int]) -> None:
-        """A stake that is too high is safe, so the tables last until it has fallen by a quarter."""
-        for i, (new, old) in enumerate(zip(stakes, self._stakes)):
-            if 4 * new < 3 * old:
-                self._stakes[i] = new
-                for table in self.charges, self._own_charges[i], self._regrets[i]:
-                    table.clear()
-        if len(self.charges) * len(self._box) > limits.STATES:
-            self.charges.clear()
 
     def _endings(self, i: int, spent: int) -> range:
         """What class i may have spent in the end, in a minimiser that is in the box (Lemma 2)."""
         (low, high), stride = self._box[i], self._relaxation.stride
         endings = range(max(spent, 2 * low - 2 + stride), 2 * high + 1, stride)
-        if not self._stakes:
-            return endings
-        if self._stakes[i] == 0:
-            return range(spent, spent + (spent in endings))
-        cost = self._relaxation.costs[i]
-        affordable = cost[spent] + self._stakes[i] + self._margin
+        cost, affordable = self._relaxation.costs[i], self._relaxation.ceiling
+        if self._stakes:
+            if self._stakes[i] == 0:
+                endings = endings[: spent in endings]
+            affordable = min(affordable, cost[spent] + self._stakes[i] + self._margin)
         return endings[: bisect_right(endings, affordable, key=cost.__getitem__)]
 
+    def _differences(self, a: int, b: int) -> Iterator[tuple[int, int, int]]:
+        """Each class in which two states differ, and what it spends in them. Few classes do."""
+        different = a ^ b
+        while different:
+            i = (different.bit_length() - 1) // self._bits
+            shift = i * self._bits
+            yield i, a >> shift & self._mask, b >> shift & self._mask
+            different &= (1 << shift) - 1
+
     def _charge(self, state: int) -> int:
-        self.spend(3 * len(self._box))
-        return sum([table[own] for table, own in zip(self._own_charges, self.unpack(state))])
+        """The sum of the classes' own charges, found from that of the last state."""
+        last, charge = self._last_charged
+        for i, old, new in self._differences(last, state):
+            charge += self._own_charges[i][new] - self._own_charges[i][old]
+            self.spend(_STEPS_PER_RIVAL // 2)
+        self._last_charged = state, charge
+        return charge
 
     def _own_charge(self, i: int, spent: int) -> int:
         """The price of class i's pieces so far, and the rise in its floor that they force."""
@@ -114,16 +131,13 @@ class Frontier:
         if not endings:
             return self._impossible
         floor = self._relaxation.floor(i, ((endings[0] + 1) // 2, (endings[-1] + 1) // 2), price)
-        return price * (spent // 2) + floor - self._floors[i]
+        return price * ((spent + 1) // 2) + floor - self._floors[i]
 
     def _lead_needed(self, rival: int, state: int) -> int:
         """The lead in gain past which the rival beats every completion of the state (Lemma 5)."""
-        lead, differences = self._margin, rival ^ state
-        while differences:
-            i = (differences.bit_length() - 1) // self._bits
-            shift = i * self._bits
-            lead += self._regrets[i][rival >> shift & self._mask, state >> shift & self._mask]
-            differences &= (1 << shift) - 1
+        lead = self._margin
+        for i, rivals, own in self._differences(rival, state):
+            lead += self._regrets[i][rivals, own]
         return lead
 
     def _regret(self, i: int, pair: tuple[int, int]) -> int:
