@@ -26,7 +26,6 @@ from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import dot
-from xsrm_ref.solvers.select.pricing import Pricing
 from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.select.strategy import Strategy
 
@@ -85,8 +84,8 @@ def test_the_dual_bound_holds_at_any_prices_and_closed_boxes_cover_all_counts(na
         box = tuple(tuple(sorted(random.choices(range(4), k=2))) for _ in range(3))
         nodes.append((relaxation.solve(box, random_prices(random, relaxation)).bound, box))
     cover = Cover(relaxation)
-    cover.add(Node(0, ((0, 3),) * 3, random_prices(random, relaxation)))
-    Strategy(relaxation, cover, Pricing(relaxation, 0.05)).exhaust()
+    first = Node(0, ((0, 3),) * 3, random_prices(random, relaxation))
+    Strategy(relaxation, cover, 0.05).exhaust([first])
     closed = cover.waiting + cover.solved
     for bound, box, *_ in nodes + closed:
         values = [value for counts, value in least.items() if inside(counts, box)]
@@ -105,7 +104,7 @@ def test_a_sweep_alone_keeps_every_minimiser_at_any_prices(name, stride):
             dual = relaxation.solve(box, random_prices(random, relaxation))
             frontier, found = Frontier(relaxation, box, dual, 10**6), set()
             for state, (gain, _) in relaxation.model.sweep(frontier).items():
-                relaxation.offer(spent := frontier.unpack(state), gain)
+                relaxation.offer(spent := frontier.unpack(state), gain, None)
                 found.add((relaxation.level(spent), 1 - F(gain, relaxation.scale.one)))
             f_hat = least_criterion(table, name, (6, 6, 6), priors, const)
             assert found >= {(k, table[k]) for k in f_hat}

@@ -8,6 +8,7 @@ from xsrm_ref.paper.penalty import Penalty
 
 _DOUBLES = 40  # A formula in doubles is right to this many bits: see docs/solvers.md.
 _SPREAD = 24  # Doubles still tell apart the points of a class that are 2²⁴ times lighter.
+_MOST_SPREAD = 1000  # Only a huge const spreads further, and then few k come near the best.
 _GUARD = 16  # The unit is this many bits finer than the error in the lightest penalty.
 
 
@@ -32,7 +33,7 @@ class Scale:
         # The error in the heaviest penalty must not hide the lightest point.
         spread = (max(weights) * max(top, bottom) // (min(weights) * bottom)).bit_length()
         self._in_doubles = penalty.any_arithmetic and spread <= _SPREAD
-        self._bits = _DOUBLES if self._in_doubles else _DOUBLES + spread
+        self._bits = _DOUBLES if self._in_doubles else _DOUBLES + min(spread, _MOST_SPREAD)
         lightest = (top * min(weights)).bit_length() - bottom.bit_length()
         shift = max(0, self._bits + _GUARD - lightest)
         self.one = one << shift

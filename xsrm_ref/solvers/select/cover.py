@@ -78,7 +78,7 @@ class Cover:
         frontier = Frontier(relaxation, box, dual, width)
         for state, (gain, witness) in relaxation.model.sweep(frontier).items():
             spent = frontier.unpack(state)
-            relaxation.offer(spent, gain)
+            relaxation.offer(spent, gain, witness)
             if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
                 self._found[spent] = gain, witness
         self.solved.append(Node(dual.bound, box, dual.prices))

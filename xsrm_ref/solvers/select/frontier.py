@@ -1,5 +1,6 @@
 """Which partial classifiers a sweep must keep: those that no bound and no rival rules out."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -80,14 +81,16 @@ class Frontier:
         viable = [(charges[state] - gain, state) for state, (gain, _) in states.items()]
         kept: States = {}
         rivals: list[tuple[int, int]] = []
+        tied = -math.inf
         for shortfall, state in sorted(viable):
             if -shortfall < least:
                 break
             gain = states[state][0]
             if not any(best - gain > self._lead_needed(rival, state) for rival, best in rivals):
                 kept[state] = states[state]
-                if len(rivals) < _RIVALS:
+                if len(rivals) < _RIVALS and shortfall > tied:  # A twin of a rival adds nothing.
                     rivals.append((state, gain))
+                    tied = shortfall + self._margin
         self.spend(_STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)))
         self._relaxation.work.hold(len(kept))
         if len(charges) * len(self._box) > limits.STATES:

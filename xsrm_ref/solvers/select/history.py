@@ -63,7 +63,7 @@ def headroom(relaxation: Relaxation, m: Sequence[int]) -> float:
 
     It is 0 if one new point could use that up, so that no history is worth keeping.
     """
-    k, ceiling = relaxation.level(relaxation.incumbent), relaxation.ceiling
+    k, ceiling = relaxation.level(relaxation.incumbent[0]), relaxation.ceiling
     room = min([cost[k_i + 2] - cost[k_i] for cost, k_i in zip(relaxation.costs, k)]) // 3
     one_point = min(ceiling // min(m), 2 * max(relaxation.scale.weights))
     return min(room, ceiling) / ceiling if room > one_point else 0.0

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
 from operator import getitem
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.scale import Scale
@@ -51,7 +51,7 @@ class Relaxation:
         self.model, self.scale, self.stride, self.concave = model, scale, stride, concave
         self.classes = range(len(model.most))
         self.costs = [Costs(scale, stride, i) for i in self.classes]
-        self.incumbent: Vector = ()
+        self.incumbent: tuple[Vector, int, Any] = (), 0, None  # Spent, gain and witness.
         self.ceiling = cast(int, math.inf)  # The first pass gives an incumbent.
         self.work = Work(len(self.classes))
 
@@ -64,7 +64,7 @@ class Relaxation:
         if best.last is not None:
             spent[best.last] -= 2 - self.stride
             gain -= rebates[best.last]
-        self.offer(tuple(spent), gain)
+        self.offer(tuple(spent), gain, best.witness)
         self.work.count_pass(best.steps)
         floors = list(map(self.floor, self.classes, box, prices))
         value = best.value if self.stride == 2 else max(best.value, best.runner_up)
@@ -102,12 +102,12 @@ class Relaxation:
         rise = cost[2 * count - 2 + self.stride] - cost[0]
         return rise > stake + self.scale.error(cost[0]) or count > model.most[i]
 
-    def offer(self, spent: Vector, gain: int) -> None:
+    def offer(self, spent: Vector, gain: int, witness: Any) -> None:
         """Makes a classifier the incumbent if it is better."""
         penalty = self.penalty(spent)
         criterion = self.scale.one - gain + penalty + self.scale.error(penalty)
         if criterion < self.ceiling:
-            self.ceiling, self.incumbent = criterion, spent
+            self.ceiling, self.incumbent = criterion, (spent, gain, witness)
 
     def penalty(self, spent: Sequence[int]) -> int:
         """The penalty of all classes, rounded down."""

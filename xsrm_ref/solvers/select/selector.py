@@ -1,7 +1,8 @@
 """F̂ for one sample, and again and again as the sample grows."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -10,10 +11,9 @@ from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers.refusal import unfinished
 from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.select.cover import Cover, Node
+from xsrm_ref.solvers.select.cover import Cover
 from xsrm_ref.solvers.select.history import History, headroom
 from xsrm_ref.solvers.select.model import Model
-from xsrm_ref.solvers.select.pricing import Pricing
 from xsrm_ref.solvers.select.relaxation import Box, Relaxation
 from xsrm_ref.solvers.select.strategy import Strategy
 
@@ -36,6 +36,9 @@ class Selector:
         self._stride, self._narrow = stride, narrow
         self._history: History | None = None
         self._headroom = 0.0
+        self.best_so_far: dict[Vector, tuple[Fraction, Any]] = {}
+        self.gap = 0.0
+        """After a refusal: the incumbent as the only candidate, and its gap as a share."""
 
     def candidates(
         self, m: Sequence[int], build: Callable[[list[int]], Model]
@@ -47,13 +50,14 @@ class Selector:
         scale = Scale(m, self._priors, self._const, self._penalty)
         model = build(scale.weights)
         relaxation = Relaxation(model, scale, self._stride, self._penalty.concave_in_k)
-        cover, pricing = Cover(relaxation), Pricing(relaxation, self._headroom)
-        history = self._history
-        if history and history.lasts(relaxation):
-            self._search(relaxation, cover, pricing, history.reopened(relaxation, m))
-            history.last_steps = relaxation.work.steps
-        else:
-            self._search_afresh(relaxation, cover, pricing, m)
+        cover = Cover(relaxation)
+        try:
+            if self._history and self._history.lasts(relaxation):
+                self._search_again(self._history, relaxation, cover, m)
+            else:
+                self._search_afresh(relaxation, cover, m)
+        except limits.LimitError as error:
+            raise self._unfinished(error, relaxation, cover) from None
         if self._history:
             self._history.keep(relaxation, cover.waiting + cover.solved)
         return {
@@ -61,34 +65,41 @@ class Selector:
             for k, (gain, witness) in cover.candidates().items()
         }
 
-    def _search_afresh(
-        self, relaxation: Relaxation, cover: Cover, pricing: Pricing, m: Sequence[int]
-    ) -> None:
+    def _search_afresh(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:
         self._history, whole = None, relaxation.whole()
         parts = self._narrow(relaxation, whole) if self._narrow else None
         lasting = self._headroom > 0 and parts is None
         if lasting:  # The sample needs room to grow.
             whole = tuple([(0, high + high // 4) for _, high in whole])
-        for box in parts or [whole]:
-            cover.add(Node(0, box, list(map(pricing.chord, relaxation.classes, box))))
-        self._search(relaxation, cover, pricing, [])
+        strategy = Strategy(relaxation, cover, self._headroom)
+        strategy.exhaust([strategy.first(box) for box in parts or [whole]])
         if lasting:
             self._history = History(whole, m, relaxation.work.steps)
         if self._penalty.falls_slowly:
             self._headroom = headroom(relaxation, m)
 
-    def _search(
-        self, relaxation: Relaxation, cover: Cover, pricing: Pricing, more: Iterable[Node]
+    def _search_again(
+        self, history: History, relaxation: Relaxation, cover: Cover, m: Sequence[int]
     ) -> None:
-        strategy = Strategy(relaxation, cover, pricing)
-        try:
-            strategy.exhaust()
-            for node in more:
-                cover.add(node)
-                strategy.exhaust()
-        except limits.LimitError as error:
-            lowest = min([cover.bound, *(node.bound for node in cover.waiting)])
-            gap = 1 - max(0, lowest) / relaxation.ceiling
-            if self._history:
-                gap = max(gap, -math.expm1(-max(0.0, self._history.gap(relaxation))))
-            raise unfinished(error, relaxation.level(relaxation.incumbent), gap) from None
+        strategy = Strategy(relaxation, cover, self._headroom)
+        for node in history.reopened(relaxation, m):
+            strategy.exhaust([node])
+        history.last_steps = relaxation.work.steps
+
+    def _unfinished(
+        self, error: limits.LimitError, relaxation: Relaxation, cover: Cover
+    ) -> Exception:
+        """The refusal, with the incumbent and how far it can be from a minimiser."""
+        if not relaxation.incumbent[0]:  # It came before any pass.
+            with suppress(limits.LimitError):
+                relaxation.solve(*Strategy(relaxation, cover, 0.0).first(relaxation.whole())[1:])
+        spent, gain, witness = relaxation.incumbent
+        k, lowest = (
+            relaxation.level(spent),
+            min([cover.bound, *(node.bound for node in cover.waiting)]),
+        )
+        self.best_so_far = {k: (1 - Fraction(gain, relaxation.scale.one), witness)}
+        self.gap = 1 - max(0, lowest) / relaxation.ceiling
+        if self._history:
+            self.gap = max(self.gap, -math.expm1(-max(0.0, self._history.gap(relaxation))))
+        return unfinished(error, k, self.gap)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from xsrm_ref import limits
-from xsrm_ref.solvers.select.cover import Cover
+from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import TooWide
 from xsrm_ref.solvers.select.pricing import Pricing
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
@@ -18,14 +18,21 @@ _ASCENTS = 6  # The passes spent on better prices for a sweep.
 class Strategy:
     """Branch and bound, always on the box with the lowest bound."""
 
-    def __init__(self, relaxation: Relaxation, cover: Cover, pricing: Pricing) -> None:
-        self._relaxation, self._cover, self._pricing = relaxation, cover, pricing
+    def __init__(self, relaxation: Relaxation, cover: Cover, headroom: float) -> None:
+        self._relaxation, self._cover = relaxation, cover
+        self._pricing = Pricing(relaxation, headroom)
         self._width, self._next_sweep = _WIDTH, 0
         self._probe_below: float = math.inf
         self._descended = False
 
-    def exhaust(self) -> None:
-        """Closes every waiting box."""
+    def first(self, box: Box) -> Node:
+        """A box of which nothing is known yet."""
+        return Node(0, box, list(map(self._pricing.chord, self._relaxation.classes, box)))
+
+    def exhaust(self, nodes: list[Node]) -> None:
+        """Adds these boxes to the cover, and closes all that it has."""
+        for new in nodes:
+            self._cover.add(new)
         while node := self._cover.take():
             self._close(node.prices)
 
