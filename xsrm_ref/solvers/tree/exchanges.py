@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from xsrm_ref.solvers.select.frontier import Table
-from xsrm_ref.solvers.tree.nodes import Middle, Node
+from xsrm_ref.solvers.tree.nodes import Node, Nodes
 
 _STEPS_PER_NODE = 50
 
@@ -30,10 +30,10 @@ class _Visit(NamedTuple):
 class Exchanges:
     """`fewest` must be asked first: `most` uses its prices and the classes that it has placed."""
 
-    def __init__(self, root: Node, middle: Middle, most: int, spend: Callable[[int], None]) -> None:
-        self._root, self._middle, self._spend = root, middle, spend
+    def __init__(self, nodes: Nodes, most: int, spend: Callable[[int], None]) -> None:
+        self._root, self._children, self._spend = nodes.root, nodes.children, spend
         self._bits = most.bit_length() + 1
-        self._units = [1 << self._bits * i for i in range(len(root.gains))]
+        self._units = [1 << self._bits * i for i in range(len(nodes.leaves))]
         self._dear: Sequence[int] = ()
         self._sure: dict[Node, int] = {}  # The classes that must have a leaf at or below a node.
 
@@ -43,7 +43,7 @@ class Exchanges:
         nodes, splits = [self._root], {}
         for node in nodes:
             if not node.settled and sum([gain > dear[i] for i, gain in node.gains]) > 1:
-                splits[node] = node.children(self._middle)
+                splits[node] = self._children(node)
                 nodes += splits[node]
         self._spend(_STEPS_PER_NODE * len(nodes))
         self._dear, self._sure = dear, Table(self._dominant)
@@ -105,7 +105,7 @@ class Exchanges:
             floor = max([-least, *[gain - dear[i] for i, gain in node.gains]])
             children: tuple[Node, ...] = ()
             if not node.settled and sorted(nets)[-2] > 0:
-                left, right = children = node.children(self._middle)
+                left, right = children = self._children(node)
                 queue += (left, outside | sure[right]), (right, outside | sure[left])
             visits.append(_Visit(node, outside, nets, floor, children))
         return visits

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
-from xsrm_ref.solvers.tree.nodes import Middle, Node, Span
+from xsrm_ref.solvers.tree.nodes import Node, Nodes, Span
 
 _STEPS_PER_NODE = 30
 
@@ -36,29 +36,31 @@ class TreeModel:
 
     stakes = None
 
-    def __init__(self, root: Node, middle: Middle, most: int) -> None:
-        self.root, self.middle = root, middle
-        self.most = [most] * len(root.gains)
+    def __init__(self, nodes: Nodes, most: int) -> None:
+        self.nodes = nodes
+        self.most = [most] * len(nodes.leaves)
 
     def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:
         """The pruning of greatest gain, less `prices[i]` for each leaf of class i."""
         values, labels = self._pass(prices)
-        counts, witness, stack = [0] * len(prices), [], [self.root]
+        counts, witness, stack = [0] * len(prices), [], [self.nodes.root]
         while stack:
             node = stack.pop()
             if node in labels:
                 counts[labels[node]] += 1
                 witness.append(Piece(node.span, labels[node]))
             else:
-                stack += node.children(self.middle)
-        return Priced(values[self.root], tuple(counts), witness, _STEPS_PER_NODE * len(values))
+                stack += self.nodes.children(node)
+        return Priced(
+            values[self.nodes.root], tuple(counts), witness, _STEPS_PER_NODE * len(values)
+        )
 
     def _pass(self, prices: Sequence[int]) -> tuple[dict[Node, int], dict[Node, int]]:
         """The best value of each node visited, and the class of those that are best as a leaf."""
         least = min(prices)
         cheapest = prices.index(least)
         values, labels = {}, {}
-        nodes, splits = [self.root], []
+        nodes, splits = [self.nodes.root], []
         for node in nodes:
             value, label, paying = -least, cheapest, 0
             for i, gain in node.gains:
@@ -69,7 +71,7 @@ class TreeModel:
             values[node], labels[node] = value, label
             # A split can do better only if two classes each gain more than one leaf costs them.
             if paying > 1 and not node.settled:
-                children = node.children(self.middle)
+                children = self.nodes.children(node)
                 nodes += children
                 splits.append((node, children))
         for node, (left, right) in reversed(splits):
@@ -95,12 +97,12 @@ class TreeModel:
         """In preorder, each node that a minimiser may have, its outlook, and if it may be split."""
         prices = frontier.prices
         values, least = self._pass(prices)[0], min(prices)
-        contenders, stack = [], [(self.root, 0)]
+        contenders, stack = [], [(self.nodes.root, 0)]
         while stack:
             node, outlook = stack.pop()
             is_split = False
             if not node.settled:
-                left, right = node.children(self.middle)
+                left, right = self.nodes.children(node)
                 for child in left, right:
                     if child not in values:  # The pass has shown that it is best as a leaf.
                         values[child] = max([-least, *[g - prices[i] for i, g in child.gains]])

@@ -22,7 +22,7 @@ def narrow(relaxation: Relaxation, box: Box) -> list[Box] | None:
     """Disjoint boxes within this one, or None where the argument fails or does not pay."""
     if len(box) <= _FEW or not all(_bends(relaxation, i, box) for i in relaxation.classes):
         return None
-    return _Narrowing(relaxation).boxes([high for _, high in box])
+    return _Narrowing(relaxation).boxes(*map(list, zip(*box)))
 
 
 def _bends(relaxation: Relaxation, i: int, box: Box) -> bool:
@@ -44,21 +44,22 @@ class _Narrowing:
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation, self._classes = relaxation, relaxation.classes
         self._model = model = cast(TreeModel, relaxation.model)
-        self._exchanges = Exchanges(
-            model.root, model.middle, model.most[0], relaxation.work.count_pass
-        )
+        self._exchanges = Exchanges(model.nodes, model.most[0], relaxation.work.count_pass)
         self._dear: Sequence[int] = ()
 
-    def boxes(self, high: Counts) -> list[Box]:
+    def boxes(self, low: Counts, high: Counts) -> list[Box]:
         """One box for the usual case, and one for each class that fillers might make large.
 
         Only one class has fillers beside other leaves. If two had, one could take a filler of the
         other at a profit. So no other class has more leaves than its points occupy.
         """
-        low = self._raise([0 for _ in high], high)
-        own = list(map(min, high, self._model.root.occupied()))
+        low = self._raise(low, high)
+        own = [min(top, len(set(leaves))) for top, leaves in zip(high, self._model.nodes.leaves)]
         cases = [(low, own, list(self._classes))]
-        cases += [(_with(low, i, own[i] + 1), top, [i]) for i, top in self._swollen(own, high)]
+        cases += [
+            (_with(low, i, max(low[i], own[i] + 1)), top, [i])
+            for i, top in self._swollen(own, high)
+        ]
         return [box for case in cases if (box := self._shrink(*case))]
 
     def _swollen(self, own: Counts, high: Counts) -> Iterator[tuple[int, Counts]]:

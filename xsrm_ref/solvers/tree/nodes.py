@@ -10,6 +10,11 @@ Span = tuple[int, int]
 Middle = Callable[[Span], int]
 """The first leaf of a node's right child."""
 
+Slices = tuple[tuple[int, int, int], ...]
+"""For each class present, the class and where its points start and stop in its list of leaves."""
+
+Gains = tuple[tuple[int, int], ...]
+
 
 class Places:
     """The leaf of every point: `leaves[i]` holds those of class i, ascending."""
@@ -31,41 +36,47 @@ class Places:
 
 
 class Node:
-    """A node with its points. Its children are made when they are first asked for.
+    """A node with its points. `gains` has a pair (class, weight) for each class that is present.
 
-    `gains` has a pair (class, weight of its points) for each class that is present. The node is
-    `settled` if its points share a class or a leaf. Then any pruning below it can be replaced by
-    one of its own labels, with no less gain.
+    It is `settled` if its points share a class or a leaf. Then any pruning below it can be
+    replaced by one of its own labels, with no less gain.
     """
 
-    __slots__ = ("_children", "_slices", "gains", "settled", "span")
+    __slots__ = ("children", "gains", "settled", "slices", "span")
 
-    def __init__(self, span: Span, slices: "list[tuple[int, int, list[int], int, int]]") -> None:
-        self.span, self._slices = span, slices
-        self.gains = [(i, weight * (stop - start)) for i, weight, _, start, stop in slices]
-        ends = (leaves[end] for _, _, leaves, start, stop in slices for end in (start, stop - 1))
-        self.settled = len(slices) < 2 or len(set(ends)) == 1
-        self._children: tuple[Node, Node] | None = None
+    def __init__(self, span: Span, slices: Slices, gains: Gains, settled: bool) -> None:
+        self.span, self.slices, self.gains, self.settled = span, slices, gains, settled
+        self.children: tuple[Node, Node] | None = None
 
-    @classmethod
-    def root(cls, span: Span, leaves: Sequence[list[int]], weights: Sequence[int]) -> "Node":
-        """The whole sample, where a point of class i weighs `weights[i]`."""
-        return cls(span, [(i, weights[i], own, 0, len(own)) for i, own in enumerate(leaves)])
 
-    def occupied(self) -> list[int]:
-        """For each class present, the number of leaves that hold its points."""
-        return [len(set(leaves[start:stop])) for _, _, leaves, start, stop in self._slices]
+class Nodes:
+    """The nodes of a tree on one sample, each made when it is first asked for."""
 
-    def children(self, middle: Middle) -> "tuple[Node, Node]":
+    def __init__(
+        self, span: Span, middle: Middle, leaves: Sequence[list[int]], weights: Sequence[int]
+    ) -> None:
+        self._middle, self.leaves, self._weights = middle, leaves, weights
+        self.root = self._node(span, [(i, 0, len(own)) for i, own in enumerate(leaves)])
+
+    def children(self, node: Node) -> tuple[Node, Node]:
         """The two halves of a node that is not settled."""
-        if self._children is None:
-            boundary, left, right = middle(self.span), [], []
-            for i, weight, leaves, start, stop in self._slices:
-                at = bisect_left(leaves, boundary, start, stop)
+        if node.children is None:
+            (first, last), middle = node.span, self._middle(node.span)
+            left, right = [], []
+            for i, start, stop in node.slices:
+                at = bisect_left(self.leaves[i], middle, start, stop)
                 if start < at:
-                    left.append((i, weight, leaves, start, at))
+                    left.append((i, start, at))
                 if at < stop:
-                    right.append((i, weight, leaves, at, stop))
-            first, last = self.span
-            self._children = Node((first, boundary), left), Node((boundary, last), right)
-        return self._children
+                    right.append((i, at, stop))
+            node.children = self._node((first, middle), left), self._node((middle, last), right)
+        return node.children
+
+    def _node(self, span: Span, slices: list[tuple[int, int, int]]) -> Node:
+        gains = [(i, self._weights[i] * (stop - start)) for i, start, stop in slices]
+        settled = len(slices) < 2
+        if not settled:
+            ends = {self.leaves[i][end] for i, start, stop in slices for end in (start, stop - 1)}
+            settled = len(ends) == 1
+        # The garbage collector passes over tuples of integers, but not over lists.
+        return Node(span, tuple(slices), tuple(gains), settled)

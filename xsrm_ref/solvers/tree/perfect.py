@@ -5,20 +5,20 @@ from itertools import combinations, pairwise
 
 from xsrm_ref import limits
 from xsrm_ref.paper.loss import Vector
-from xsrm_ref.solvers.tree.nodes import Middle, Node
+from xsrm_ref.solvers.tree.nodes import Nodes
 
 
-def perfect_counts(root: Node, middle: Middle) -> list[Vector]:
+def perfect_counts(nodes: Nodes) -> list[Vector]:
     """The minimal numbers of leaves of each class, ascending.
 
     Each such pruning splits every node that holds two classes. What is left open is only which
     classes take the nodes without a point, and no way of sharing those lies below another.
     """
-    counts, empty, stack = [0] * len(root.gains), 0, [root]
+    counts, empty, stack = [0] * len(nodes.leaves), 0, [nodes.root]
     while stack:
         node = stack.pop()
         if not node.settled:
-            stack += node.children(middle)
+            stack += nodes.children(node)
         elif len(node.gains) > 1:
             return []
         elif node.gains:

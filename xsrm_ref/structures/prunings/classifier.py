@@ -89,6 +89,22 @@ class TreeClassifier(Shown):
                 labels[node] = label
         return self.pruned(self.tree, labels)
 
+    def nodes_in(self, tree: Tree | Dyadic) -> list[Span]:
+        """Each leaf as a node of a larger tree, of which this must be a pruning."""
+        leaves, stack = [], [tree.root]
+        for split in self.tree.splits:
+            node = stack.pop()
+            if split is None:
+                leaves.append(node)
+            elif (parts := tree.branch(node)) and parts[0] == split:
+                stack += parts[2], parts[1]
+            else:
+                raise ValueError(
+                    f"classifier is no pruning of this tree: it cuts x[{split.feature}] at "
+                    f"{split.cut} where the tree does not"
+                )
+        return leaves
+
     def regions(self, box: Iterable[Iterable[Any]]) -> list[tuple[Box, int]]:
         """The parts of the box [(low, high), …] that the leaves cut out, each with its class."""
         whole = checked_box(box)

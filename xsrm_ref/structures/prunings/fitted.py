@@ -7,7 +7,7 @@ from xsrm_ref.structures.prunings.space import Space
 from xsrm_ref.structures.prunings.tree import Branch, Split, Tree
 
 
-def from_fitted(model: Any) -> tuple[Tree, list[int]]:
+def from_fitted(model: Any, names: Any = None) -> tuple[Tree, list[int]]:
     """The tree of an estimator or of its `tree_`, and scikit-learn's number for each leaf."""
     arrays = getattr(model, "tree_", model)
     lefts, rights = arrays.children_left.tolist(), arrays.children_right.tolist()
@@ -17,7 +17,7 @@ def from_fitted(model: Any) -> tuple[Tree, list[int]]:
         return None if lefts[node] < 0 else (splits[node], lefts[node], rights[node])
 
     space = Space(int(arrays.n_features), takes_missing=True)
-    return Tree.grown(0, branch, space.named(getattr(model, "feature_names_in_", None)))
+    return Tree.grown(0, branch, space.named(getattr(model, "feature_names_in_", names)))
 
 
 def _splits(arrays: Any) -> dict[int, Split]:

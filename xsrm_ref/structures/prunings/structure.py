@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from itertools import count
 from numbers import Number
 from typing import Any, Self
@@ -13,25 +12,21 @@ from typing import Any, Self
 from xsrm_ref import inputs, limits
 from xsrm_ref.inputs import Sample, brief
 from xsrm_ref.inputs.boxes import checked_box
-from xsrm_ref.paper.loss import Vector, Zeta, sizes
+from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
-from xsrm_ref.solvers.erm.budgets import BudgetSearch
-from xsrm_ref.solvers.select.component import Component
-from xsrm_ref.solvers.select.selector import Selector
-from xsrm_ref.solvers.tree.model import TreeModel, pieces
-from xsrm_ref.solvers.tree.narrowing import narrow
-from xsrm_ref.solvers.tree.nodes import Node, Places, Span
-from xsrm_ref.solvers.tree.perfect import perfect_counts
-from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.solvers.tree.nodes import Places, Span
+from xsrm_ref.structures.base import BuiltIn, Fitted
 from xsrm_ref.structures.certificates import of_kind
+from xsrm_ref.structures.prunings import solve
 from xsrm_ref.structures.prunings.certificates import on_tree
 from xsrm_ref.structures.prunings.classifier import TreeClassifier
 from xsrm_ref.structures.prunings.dyadic import Dyadic
 from xsrm_ref.structures.prunings.fitted import from_fitted
 from xsrm_ref.structures.prunings.nested import from_nested
+from xsrm_ref.structures.prunings.solve import PruningSearch
 from xsrm_ref.structures.prunings.space import Space
 from xsrm_ref.structures.prunings.tree import Branch, Tree, preorder
 
@@ -96,17 +91,8 @@ class Prunings(BuiltIn, built_in=True):
             raise TypeError(f"classifier must be a TreeClassifier, not {brief(classifier)}")
         if (top := max(classifier.labels)) >= inputs.whole(classes, "classes"):
             raise ValueError(f"classifier has the label {top}, but {classes} classes")
-        least, nodes = classifier.merged(), [self.tree.root]
-        for split in least.tree.splits:
-            node = nodes.pop()
-            if split:
-                parts = self.tree.branch(node)
-                if not parts or parts[0] != split:
-                    raise ValueError(
-                        f"classifier is no pruning of this tree: it cuts x[{split.feature}] at "
-                        f"{split.cut} where the tree does not"
-                    )
-                nodes += parts[2], parts[1]
+        least = classifier.merged()
+        least.nodes_in(self.tree)
         return tuple(self.level_from(i, 2 * max(1, least.labels.count(i))) for i in range(classes))
 
     def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
@@ -168,47 +154,24 @@ class Prunings(BuiltIn, built_in=True):
     def fit(
         self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
     ) -> tuple[Fraction, TreeClassifier]:
-        leaves = Places(self.part, len(k)).update(sample)
-        loss, witness = BudgetSearch(sample.m, priors, k, partial(self._model, leaves)).solve()
-        return loss, self._pruning(witness).merged()
+        return solve.fit(self.tree, Places(self.part, len(k)).update(sample), priors, k)
 
     def erm_component(self, sample: Sample, k: int) -> TreeClassifier:
         """ĉ_k of §2, where class 0 may have any number of leaves."""
         return Prunings.fit(self, sample, shares(sample.m), (2 * self.tree.leaves, k))[1]
 
-    def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
-        selector = Selector(priors, const, penalty, stride=2, narrow=narrow)
-        places = Places(self.part, len(priors))
-
-        def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
-            found = selector.candidates(sizes(points), partial(self._model, places.update(points)))
-            return {k: (loss, self._pruning(witness)) for k, (loss, witness) in found.items()}
-
-        return candidates
+    def search(
+        self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty
+    ) -> PruningSearch:
+        return PruningSearch(self.tree, self.part, priors, const, penalty)
 
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
     ) -> Mapping[int, Fitted]:
-        leaves = Places(self.part, 2).update(sample)
-        selector = Selector((Fraction(1),), const, penalty, stride=2)
-        found = selector.candidates(
-            [sum(sample.m)], lambda w: Component(self._model(leaves, 2 * w))
-        )
-        return {k: (loss, self._pruning(witness)) for (k,), (loss, witness) in found.items()}
+        return solve.two_category(self.tree, Places(self.part, 2).update(sample), const, penalty)
 
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
-        leaves = Places(self.part, len(sample)).update(sample)
-        root = Node.root(self.tree.root, leaves, [1] * len(sample))
-        return tuple(tuple([2 * r for r in own]) for own in perfect_counts(root, self.tree.middle))
-
-    def _model(self, leaves: Sequence[list[int]], weights: Sequence[int]) -> TreeModel:
-        tree = self.tree
-        # Each split lies on the path to a point.
-        most = min(tree.leaves, 1 + sum(map(len, leaves)) * tree.depth)
-        return TreeModel(Node.root(tree.root, leaves, weights), tree.middle, most)
-
-    def _pruning(self, witness: Any) -> TreeClassifier:
-        return TreeClassifier.pruned(self.tree, dict(pieces(witness)))
+        return solve.perfect(self.tree, Places(self.part, len(sample)).update(sample))
 
 
 def _read(tree: Any) -> Tree | Dyadic:
