@@ -243,10 +243,17 @@ def test_an_override_of_erm_is_obeyed_or_refused(parent):
     sample = [[0, 0], [1, 1]]
     assert xr.select(structure, sample, HALVES).loss == F(1, 2)
     assert xr.erm(structure, sample, HALVES, (1, 1)).predict([0]) == [1]
-    with pytest.raises(TypeError, match="lacks hypotheses"):
+    with pytest.raises(TypeError, match="Child overrides erm, so"):
         xr.select_by_enumeration(structure, sample, HALVES)
     with pytest.raises(TypeError, match="erm_component"):
         xr.select_two_category(structure, sample)
+
+
+def test_levels_that_all_classes_would_share_are_refused():
+    structure, shared = Own(xr.Thresholds()), count(1)
+    structure.levels = lambda i: shared
+    with pytest.raises(TypeError, match="a new iterator at each call"):
+        xr.select(structure, ALTERNATING, HALVES)
 
 
 def test_an_override_of_the_hypotheses_alone_is_refused():

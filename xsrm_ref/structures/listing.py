@@ -19,10 +19,27 @@ if TYPE_CHECKING:
 
 def checked_levels(structure: "Structure", i: int) -> Iterator[int]:
     """Class i's levels, which must rise."""
-    last = 0
-    for level in structure.levels(i):
+    last, levels = 0, structure.levels(i)
+    if isinstance(levels, Iterator) and levels is structure.levels(i):
+        raise TypeError("structure.levels must return a new iterator at each call")
+    for level in levels:
         last = inputs.whole(level, f"the next of structure.levels({i})", least=last + 1)
         yield last
+
+
+def _check_listable(structure: object, instead: str) -> None:
+    otherwise = instead and f", or else the method {instead}"
+    if getattr(structure, "hypotheses", True) is None:
+        raise TypeError(
+            f"{type(structure).__name__} overrides erm, so its classes may not be its parent's: "
+            f"define hypotheses(i, k_i) too{otherwise}"
+        )
+    for name in ("hypotheses", "domain"):
+        if name not in dir(structure):  # A line has no domain until it is restricted.
+            raise TypeError(
+                f"{structure!r} lacks {name}: this needs the attribute domain and the method "
+                f"hypotheses(i, k_i){otherwise}"
+            )
 
 
 class Listing:
@@ -35,14 +52,9 @@ class Listing:
     """
 
     def __init__(self, structure: Any, sample: Sample | None = None, instead: str = "") -> None:
+        _check_listable(structure, instead)
         if sample is not None and hasattr(structure, "restricted_to"):
             structure = structure.restricted_to(sample)
-        for name in ("hypotheses", "domain"):
-            if getattr(structure, name, None) is None:
-                raise TypeError(
-                    f"{structure!r} lacks {name}: this needs the attribute domain and the method "
-                    "hypotheses(i, k_i)" + (instead and f", or else the method {instead}")
-                )
         self._structure, self._domain = structure, Domain(structure.domain)
         self._points = frozenset(self._domain.points)
         self.B = cache(self._listed)
