@@ -40,11 +40,12 @@ def comparison(data, sizes, step, seeds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--seeds", type=int, default=100)
     seeds = parser.parse_args().seeds
     wine, digits = (
         xr.Sample.from_labelled(*load(return_X_y=True)) for load in (load_wine, load_digits)
     )
     print(comparison(penguins(), (30, 60, 120), 3, seeds), end="\n\n")
     print(comparison(wine, (30, 60, 90), 3, seeds), end="\n\n")
+    print(comparison(digits, (90,), 1, seeds), end="\n\n")
     print(comparison(digits, (90, 210, 450), 15, seeds))
