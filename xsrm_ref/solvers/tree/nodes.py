@@ -1,8 +1,7 @@
 """A sample in a tree. Leaves are numbered from the left, so a node is an interval of leaves."""
 
-from bisect import bisect_left, insort
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 
 Span = tuple[int, int]
 """A node of a tree: its first leaf, and the leaf after its last."""
@@ -14,25 +13,6 @@ Slices = tuple[tuple[int, int, int], ...]
 """For each class present, the class and where its points start and stop in its list of leaves."""
 
 Gains = tuple[tuple[int, int], ...]
-
-
-class Places:
-    """The leaf of every point: `leaves[i]` holds those of class i, ascending."""
-
-    def __init__(self, leaf_of: Callable[[Any], int], classes: int) -> None:
-        self._leaf_of = leaf_of
-        self.leaves: list[list[int]] = [[] for _ in range(classes)]
-
-    def update(self, points: Iterable[Sequence[Any]]) -> list[list[int]]:
-        """Routes the points that each class has gained at its end."""
-        for leaves, own in zip(self.leaves, points):
-            new = list(map(self._leaf_of, own[len(leaves) :]))
-            if len(new) == 1:
-                insort(leaves, new[0])
-            elif new:
-                leaves += new
-                leaves.sort()
-        return self.leaves
 
 
 class Node:
@@ -50,7 +30,10 @@ class Node:
 
 
 class Nodes:
-    """The nodes of a tree on one sample, each made when it is first asked for."""
+    """The nodes of a tree on one sample, each made when it is first asked for.
+
+    `leaves[i]` holds the leaf of each point of class i, ascending.
+    """
 
     def __init__(
         self, span: Span, middle: Middle, leaves: Sequence[list[int]], weights: Sequence[int]

@@ -13,6 +13,7 @@ from xsrm_ref.solvers.tree.nodes import Span
 from xsrm_ref.structures.prunings.dyadic import Dyadic
 from xsrm_ref.structures.prunings.nested import from_nested
 from xsrm_ref.structures.prunings.rules import conditions
+from xsrm_ref.structures.prunings.space import Space
 from xsrm_ref.structures.prunings.tree import Tree
 
 _RULES_IN_REPR = 3
@@ -41,10 +42,14 @@ class TreeClassifier(Shown):
         vars(self).update(tree=replace(read, space=read.space.named(names)), labels=tuple(labels))
 
     @classmethod
-    def pruned(cls, tree: Tree | Dyadic, labels: Mapping[Span, int]) -> "TreeClassifier":
+    def pruned(
+        cls, tree: Tree | Dyadic, labels: Mapping[Span, int], space: Space | None = None
+    ) -> "TreeClassifier":
         """The classifier whose leaves are these nodes of the tree."""
         own, leaves = Tree.grown(
-            tree.root, lambda node: None if node in labels else tree.branch(node), tree.space
+            tree.root,
+            lambda node: None if node in labels else tree.branch(node),
+            space or tree.space,
         )
         self = object.__new__(cls)
         vars(self).update(tree=own, labels=tuple([labels[node] for node in leaves]))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 from xsrm_ref import inputs
@@ -30,8 +30,24 @@ class Space:
             raise ValueError(f"names has {len(given)} entries, but the tree {self._needs()}")
         return replace(self, dimensions=len(given), may_be_longer=False, names=given)
 
+    def headed(self, points: Sequence[Any], name: str) -> "Space":
+        """The space of these points. The rows of a table bring the names of its columns."""
+        space = self
+        for heading in sorted({getattr(x, "heading", ()) for x in points} - {()}):
+            if not space.names:
+                space = replace(space, dimensions=len(heading), may_be_longer=False, names=heading)
+            elif heading != space.names:
+                pairs = enumerate(zip_longest(heading, space.names))
+                j, (found, wanted) = next((j, pair) for j, pair in pairs if pair[0] != pair[1])
+                raise ValueError(
+                    f"{name}: column {j} is {brief(found)}, but the tree has {brief(wanted)} there: "
+                    f"pass the columns {brief(list(space.names))} in that order"
+                )
+        return space
+
     def points(self, points: tuple[Any, ...], name: str) -> tuple[Point, ...]:
         """The points of one class, each as a tuple of real numbers."""
+        self.headed(points, name)
         if self._are_plain(points):
             return points
         rows = tuple([tuple(x) if type(x) is list else (x,) for x in points])
@@ -41,9 +57,9 @@ class Space:
 
     def point(self, x: Any, name: str) -> Point:
         """One point. A bare number has one coordinate."""
-        if self._are_plain((x,)):
-            plain: Point = x
-            return plain
+        if type(x) is tuple and self._are_plain((x,)):
+            return x
+        self.headed((x,), name)
         is_row = isinstance(x, Iterable) and not isinstance(x, str) and getattr(x, "ndim", 1) != 0
         row = inputs.items(x, name) if is_row else [x]
         if not self._fits(len(row)):
@@ -51,6 +67,8 @@ class Space:
                 f"{name} is {brief(x)}, of dimension {len(row)}, but the tree {self._needs()}"
             )
         read = [self._coordinate(value, f"{name}[{j}]") for j, value in enumerate(row)]
+        if hasattr(x, "heading"):
+            return x
         return Incomplete(read) if math.nan in read else tuple(read)
 
     def _coordinate(self, value: Any, name: str) -> Real:
@@ -67,7 +85,7 @@ class Space:
         """Whether all are tuples of finite numbers, by a test that makes no call for each one."""
         try:
             return (
-                set(map(type, points)) == {tuple}
+                all(issubclass(kind, tuple) for kind in set(map(type, points)))
                 and all(map(self._fits, set(map(len, points))))
                 and set(map(type, chain.from_iterable(points))) <= {float, int, bool}
                 and math.isfinite(sum(chain.from_iterable(points)))

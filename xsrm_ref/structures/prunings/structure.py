@@ -17,16 +17,15 @@ from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
-from xsrm_ref.solvers.tree.nodes import Places, Span
+from xsrm_ref.solvers.tree.nodes import Span
 from xsrm_ref.structures.base import BuiltIn, Fitted
 from xsrm_ref.structures.certificates import of_kind
-from xsrm_ref.structures.prunings import solve
 from xsrm_ref.structures.prunings.certificates import on_tree
 from xsrm_ref.structures.prunings.classifier import TreeClassifier
 from xsrm_ref.structures.prunings.dyadic import Dyadic
 from xsrm_ref.structures.prunings.fitted import from_fitted
 from xsrm_ref.structures.prunings.nested import from_nested
-from xsrm_ref.structures.prunings.solve import PruningSearch
+from xsrm_ref.structures.prunings.solve import PruningSearch, Routed
 from xsrm_ref.structures.prunings.space import Space
 from xsrm_ref.structures.prunings.tree import Branch, Tree, preorder
 
@@ -154,7 +153,7 @@ class Prunings(BuiltIn, built_in=True):
     def fit(
         self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
     ) -> tuple[Fraction, TreeClassifier]:
-        return solve.fit(self.tree, Places(self.part, len(k)).update(sample), priors, k)
+        return Routed(self.tree, self.part, sample.points).fit(priors, k)
 
     def erm_component(self, sample: Sample, k: int) -> TreeClassifier:
         """ĉ_k of §2, where class 0 may have any number of leaves."""
@@ -168,10 +167,10 @@ class Prunings(BuiltIn, built_in=True):
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
     ) -> Mapping[int, Fitted]:
-        return solve.two_category(self.tree, Places(self.part, 2).update(sample), const, penalty)
+        return Routed(self.tree, self.part, sample.points).two_category(const, penalty)
 
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
-        return solve.perfect(self.tree, Places(self.part, len(sample)).update(sample))
+        return Routed(self.tree, self.part, sample.points).perfect()
 
 
 def _read(tree: Any) -> Tree | Dyadic:
