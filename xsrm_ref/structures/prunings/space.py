@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, cast
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Incomplete, Real, brief
@@ -40,7 +40,7 @@ class Space:
                 pairs = enumerate(zip_longest(heading, space.names))
                 j, (found, wanted) = next((j, pair) for j, pair in pairs if pair[0] != pair[1])
                 raise ValueError(
-                    f"{name}: column {j} is {brief(found)}, but the tree has {brief(wanted)} there: "
+                    f"{name}: column {j} is {brief(found)}, but the tree's is {brief(wanted)}: "
                     f"pass the columns {brief(list(space.names))} in that order"
                 )
         return space
@@ -68,7 +68,7 @@ class Space:
             )
         read = [self._coordinate(value, f"{name}[{j}]") for j, value in enumerate(row)]
         if hasattr(x, "heading"):
-            return x
+            return cast(Point, x)
         return Incomplete(read) if math.nan in read else tuple(read)
 
     def _coordinate(self, value: Any, name: str) -> Real:
