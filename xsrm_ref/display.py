@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Hashable, Iterable, Sequence
-from decimal import ROUND_HALF_EVEN, Context
+from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
 Block = str | Sequence[Sequence[str]]
@@ -15,7 +15,7 @@ class Shown:
     """A result that `print` shows as text, and a notebook as HTML. Its `repr` stays its own."""
 
     def _blocks(self) -> Iterable[Block]:
-        """What to show, as plain text. Users' labels have passed through `printable`."""
+        """What to show, as plain text. Users' labels have passed through `labels`."""
         raise NotImplementedError
 
     def __str__(self) -> str:
@@ -50,7 +50,23 @@ def printable(value: object) -> str:
     >>> print(printable("é\n\x1b[2J"))
     é\n\x1b[2J
     """
+    if type(value) is int or isinstance(value, Fraction):  # `str` stops at 4,300 digits.
+        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
+
+
+def labels(values: Iterable[object]) -> list[str]:
+    """Users' labels as text: their `repr`s, if some would otherwise be blank or look alike.
+
+    >>> labels(["oak", 2]), labels([1, "1"])
+    (['oak', '2'], ['1', "'1'"])
+    """
+    values = list(values)
+    plain = [printable(value) for value in values]
+    seen = {text.strip() for text in plain}
+    if len(seen) == len(plain) and "" not in seen:
+        return plain
+    return [printable(value if type(value) is int else repr(value)) for value in values]
 
 
 def name(option: object) -> str:
@@ -72,7 +88,7 @@ def vector(values: Iterable[object]) -> str:
 
 def classes_and_priors(classes: Sequence[Hashable], priors: Sequence[Fraction]) -> str:
     """The line that says in which order every vector lists the classes."""
-    return f"Classes {vector(classes)} with priors {vector(priors)}"
+    return f"Classes {vector(labels(classes))} with priors {vector(priors)}"
 
 
 def row(cells: Sequence[str], widths: Sequence[int]) -> str:

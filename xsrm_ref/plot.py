@@ -18,8 +18,7 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from xsrm_ref import inputs
-from xsrm_ref.display import printable
+from xsrm_ref import display, inputs
 from xsrm_ref.experiments.outcomes import MEASURES, Comparison, Measure
 from xsrm_ref.inputs import Counts, PenaltyLike, Priors, Sample, SampleLike, on_the_line
 from xsrm_ref.oracle.run import Run, Step
@@ -138,14 +137,14 @@ def comparison(
     ax = _axes(ax)
     baseline = comparison.outcomes[comparison.baseline]
     totals = [outcome.total for outcome in baseline]
-    curves = []
+    labels, curves = dict(zip(comparison.outcomes, _literal(comparison.outcomes))), []
     for (policy, outcomes), style in zip(comparison.outcomes.items(), cycle(_STYLES)):
         values = [
             outcome.minus(base, measure) if paired else getattr(outcome, name)
             for outcome, base in zip(outcomes, baseline, strict=True)
         ]
         means, margins = [v.mean for v in values], [v.margin for v in values]
-        label = _literal(policy)
+        label = labels[policy]
         curves.append(ax.errorbar(totals, means, margins, fmt=style, ms=4, capsize=3, label=label))
     ax.set_xscale("log")
     ticks = _apart(totals)
@@ -153,8 +152,8 @@ def comparison(
     ax.set_xticks([], minor=True)
     ax.set(xlabel="examples", ylabel=f"mean of {len(comparison.seeds)} seeds")
     title = (comparison.loss_name if name == "loss" else name).capitalize()
-    ax.set_title(f"{title} minus {_literal(comparison.baseline)}'s" if paired else title)
-    _legend(ax, curves, [_literal(policy) for policy in comparison.outcomes])
+    ax.set_title(f"{title} minus {labels[comparison.baseline]}'s" if paired else title)
+    _legend(ax, curves, list(labels.values()))
     return ax
 
 
@@ -181,7 +180,7 @@ def _on_the_line(sample: Sample, classifier: Classifier | None, ax: Axes | None)
     ax.set_xlim(ax.get_xlim())  # The regions fill the view, and must not widen it.
     for (left, right), i in spans:
         ax.axvspan(left, right, color=f"C{i}", alpha=_TINT, linewidth=0)
-    ax.set_yticks(range(len(rows)), [_literal(label) for label in sample.classes])
+    ax.set_yticks(range(len(rows)), _literal(sample.classes))
     ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel="x", ylabel="class")
     return ax
 
@@ -202,7 +201,8 @@ def _in_the_plane(sample: Sample, classifier: Classifier | None, ax: Axes | None
             look = {"facecolor": to_rgba(f"C{i}", _TINT), "edgecolor": "0.25", "linewidth": 0.5}
             ax.add_patch(Rectangle((left, bottom), right - left, top - bottom)).set(**look)
         if names := classifier.tree.space.names:
-            ax.set(xlabel=_literal(names[0]), ylabel=_literal(names[1]))
+            across, up = _literal(names)[:2]
+            ax.set(xlabel=across, ylabel=up)
     elif classifier is not None:
         xs, ys = (
             [low + (high - low) * (j + 0.5) / _GRID for j in range(_GRID)] for low, high in view
@@ -211,7 +211,7 @@ def _in_the_plane(sample: Sample, classifier: Classifier | None, ax: Axes | None
         tints = [to_rgba(f"C{i}", _TINT) for i in range(len(sample))]
         pixels = [[tints[i] for i in answers[j : j + _GRID]] for j in range(0, _GRID**2, _GRID)]
         ax.imshow(pixels, extent=(*view[0], *view[1]), origin="lower", aspect="auto")
-    _legend(ax, dots, [_literal(label) for label in sample.classes], **_BESIDE)
+    _legend(ax, dots, _literal(sample.classes), **_BESIDE)
     return ax
 
 
@@ -238,7 +238,7 @@ def _over_time(ax: Axes, classes: Sequence[Hashable], target: str | None) -> Axe
     ax.set_xlim(left=0)
     ax.set_xlabel("step n")
     handles = [Line2D([], [], color=f"C{i}") for i in range(len(classes))]
-    labels = [_literal(label) for label in classes]
+    labels = _literal(classes)
     if target:
         handles.append(Line2D([], [], color="0.25", linestyle=":"))
         labels.append(target)
@@ -283,6 +283,6 @@ def _coordinates(points: tuple[Any, ...], name: str) -> list[list[float]]:
     return [_doubles(tuple([x[j] for x in points]), f"coordinate {j} of {name}") for j in (0, 1)]
 
 
-def _literal(label: Hashable) -> str:
-    """A label as text that matplotlib does not read as mathematics."""
-    return printable(label).replace("$", r"\$")
+def _literal(labels: Iterable[Hashable]) -> list[str]:
+    """Labels as text that matplotlib does not read as mathematics."""
+    return [text.replace("$", r"\$") for text in display.labels(labels)]

@@ -190,6 +190,19 @@ def test_names_stay_text():
     assert shown._repr_html_().count(r"&lt;b&gt;\x1b") == 3
 
 
+@pytest.mark.parametrize(("names", "shown"), [([1, "1"], ["1", "'1'"]), ([""], ["''"])])
+def test_names_that_look_alike_or_blank_are_quoted(names, shown):
+    result = xr.compare(PROBLEM, xr.Thresholds(), 0, seeds=2, policies={n: {} for n in names})
+    assert [line.split()[0] for line in str(result).splitlines()[-len(names) :]] == shown
+
+
+def test_a_criterion_too_large_for_doubles_is_refused_and_stays_exact():
+    result = xr.compare(PROBLEM, xr.Thresholds(), 0, seeds=2, penalty=lambda m, k: 10**400 * k)
+    assert result["xsrm"].trials[0].criterion > 10**400
+    with pytest.raises(ValueError, match="scale the penalty down"):
+        str(result)
+
+
 def test_a_structure_may_be_a_function_of_the_sample():
     def coarse(sample):
         return xr.Thresholds(grid=sorted({round(x) for own in sample for x in own}))

@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import Any, cast
 
 from xsrm_ref import display, inputs
-from xsrm_ref.display import printable
 from xsrm_ref.experiments.pools import RecordedProblem
 from xsrm_ref.experiments.problem import Problem
 from xsrm_ref.formats.values import encode
@@ -68,7 +67,8 @@ class Report:
             bound = f"Bound: if the pools are random draws, the loss on new points {bound}"
         lines = ["", "Classifier:", last.rules(), "", bound, self._verdict(last.k)]
         if ran_out:
-            lines.append(f"Class {printable(last.query_label)} ran out: XSRM would query it next.")
+            label = display.labels(last.classes)[last.query]
+            lines.append(f"Class {label} ran out: XSRM would query it next.")
         return "\n".join(lines)
 
     def document(self, shown: list[Step], ran_out: bool) -> dict[str, Any]:

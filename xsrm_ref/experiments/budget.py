@@ -67,7 +67,8 @@ class Advice(display.Shown):
             if optima.count > ties:
                 yield f"  and {optima.count - ties} more (see {rest})"
         if holds:
-            yield f"Collect next from: {display.listed(self.next_classes)}"
+            names = dict(zip(self.classes, display.labels(self.classes)))
+            yield f"Collect next from: {display.listed(map(names.get, self.next_classes))}"
 
     def _blocks(self) -> Iterator[display.Block]:
         return self.blocks(TIES, ".optima")
@@ -77,7 +78,7 @@ class Advice(display.Shown):
         for policy, plan in self.plans.items():
             sizes = [display.vector(getattr(plan, name)) for name in vectors]
             needed = "not found" if plan.budget_to_match is None else str(plan.budget_to_match)
-            rows.append([policy, *sizes, f"{float(plan.bound):#.7g}", needed])
+            rows.append([policy, *sizes, f"{plan.bound:#.7g}", needed])
         return rows
 
 

@@ -12,6 +12,7 @@ from xsrm_ref import inputs
 from xsrm_ref.inputs import Number
 
 CONFIDENCE = 0.95
+_LARGEST = 1e200  # No sum or margin of such values overflows.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ def constant_for_doubles(value: Number) -> Fraction:
 def estimate(values: Sequence[SupportsFloat]) -> Estimate:
     """The mean of two or more independent values."""
     doubles = [float(value) for value in values]
+    if max(map(abs, doubles)) > _LARGEST:
+        raise ValueError(
+            f"a criterion is past {_LARGEST:g}, and means are reported as doubles: "
+            "scale the penalty down, or read the exact values in .trials"
+        )
     error = statistics.stdev(doubles) / math.sqrt(len(doubles))
     return Estimate(statistics.fmean(doubles), critical_value(len(doubles) - 1) * error)
 

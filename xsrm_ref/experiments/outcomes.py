@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from xsrm_ref import display, inputs
-from xsrm_ref.display import printable
 from xsrm_ref.experiments.estimates import Estimate, estimate
 from xsrm_ref.experiments.policies import DEFAULT_RULES, Policy
 from xsrm_ref.experiments.trials import Trial
@@ -96,6 +96,10 @@ class Comparison(display.Shown):
         """Which loss the outcomes hold."""
         return "test loss" if self.test_sizes else "true loss"
 
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return dict(zip(self.outcomes, display.labels(self.outcomes)))
+
     def _blocks(self) -> Iterator[display.Block]:
         known = f" and k* = {display.vector(self.k_star)}" if self.k_star else ""
         yield display.classes_and_priors(self.classes, self.priors) + known
@@ -124,7 +128,12 @@ class Comparison(display.Shown):
 
     def _policy_table(self) -> display.Block:
         rows = [
-            [printable(name), display.name(p.rule), display.name(p.penalty), display.short(p.const)]
+            [
+                self._names[name],
+                display.name(p.rule),
+                display.name(p.penalty),
+                display.short(p.const),
+            ]
             for name, p in self.policies.items()
         ]
         return [["policy", "rule", "penalty", "const"], *rows]
@@ -139,7 +148,7 @@ class Comparison(display.Shown):
         def interval(value: Estimate, sign: str = "") -> str:
             return f"{value.mean:{sign}.{places}f} +- {value.margin:.{places}f}"
 
-        row = {"policy": printable(outcome.policy), "m": display.vector(map(round, outcome.m))}
+        row = {"policy": self._names[outcome.policy], "m": display.vector(map(round, outcome.m))}
         if self.k_star:
             row["k^ = k*"] = f"{outcome.found(self.k_star)}/{len(self.seeds)}"
         if self.test_sizes:
@@ -147,4 +156,4 @@ class Comparison(display.Shown):
         row["criterion"] = interval(outcome.criterion)
         row[self.loss_name] = interval(outcome.loss)
         paired = "" if outcome is base else interval(outcome.minus(base), "+")
-        return row | {f"loss - {printable(base.policy)}'s": paired}
+        return row | {f"loss - {self._names[base.policy]}'s": paired}
