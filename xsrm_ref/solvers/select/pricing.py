@@ -12,6 +12,7 @@ Moves = dict[int, int]
 """A new price for some classes."""
 
 _DESCENTS = 8  # The passes of one local search, which usually settles in three.
+_NUDGE = 1024  # This fraction of a price is far above rounding, and seldom changes a classifier.
 
 
 class Pricing:
@@ -73,15 +74,19 @@ class Pricing:
             if not low <= count <= high:
                 return [], {}, []
             if low < count:
-                dearer = price + 3 * gap // (count - low) + 1
+                dearer = price + 3 * gap // (count - low) + price // _NUDGE + 1
                 if not stakes or 3 * dearer * count < 2 * stakes[i]:  # The pieces might still pay.
                     raised[i] = dearer
             if price // 2 * (high - count) > gap:
-                lowered[i] = price - min(3 * gap // (high - count) + 1, price // 2)
+                lowered[i] = price - min(3 * gap // (high - count) + price // _NUDGE, price // 2)
         slightly = raised and all(8 * price < 9 * dual.prices[i] for i, price in raised.items())
         wide = [{i: price} for i, price in lowered.items() if box[i][1] > 3 * (counts[i] + 1)]
         singly = [{i: price} for i, price in raised.items()]
         return [raised] if slightly else singly, lowered, wide if len(lowered) > 1 else []
+
+    def is_tight(self, dual: Dual) -> bool:
+        """Whether the gap is next to nothing, so that only ties keep the box open."""
+        return self._relaxation.ceiling - dual.bound <= min(dual.prices) // _NUDGE
 
     def branch(self, box: Box, dual: Dual) -> tuple[int, int]:
         """A class, and a count at which to part it: where the bound is loosest."""
@@ -105,7 +110,10 @@ class Pricing:
         """The subgradient: how far each count lies from those of least reduced cost."""
         excess = []
         for i, ((low, high), count, price) in enumerate(zip(box, dual.best.counts, dual.prices)):
-            if low == 0 < high and self._costs[i][2] - self._costs[i][0] < price:
+            if not self._relaxation.concave:
+                reduced = [self._costs[i][2 * n] - price * n for n in range(low, high + 1)]
+                low = high = low + reduced.index(min(reduced))
+            elif low == 0 < high and self._costs[i][2] - self._costs[i][0] < price:
                 low, high = 1, (1 if price < self.chord(i, box[i]) else high)
             excess.append(count - min(max(count, low), high))
         return excess
@@ -115,8 +123,9 @@ class Pricing:
         price, count, cost = dual.prices[i], dual.best.counts[i], self._costs[i]
         if step <= 0:
             return max(price + step, price // 2)
+        concave = self._relaxation.concave
         limit = max(2 * price, cost[2 * count] - cost[2 * count - 2])
-        return min(price + step, limit if count > span[1] else min(limit, self.chord(i, span)))
+        return min(price + step, min(limit, self.chord(i, span)) if concave and count <= span[1] else limit)
 
     def _gap(self, dual: Dual) -> int:
         ceiling, (top, bottom) = self._relaxation.ceiling, self._headroom

@@ -21,7 +21,8 @@ class Strategy:
     def __init__(self, relaxation: Relaxation, cover: Cover, headroom: float) -> None:
         self._relaxation, self._cover = relaxation, cover
         self._pricing = Pricing(relaxation, headroom)
-        self._width, self._next_sweep = _WIDTH, 0
+        # With very many classes, splitting cannot stand in for a sweep that fails near its end.
+        self._width, self._next_sweep = _WIDTH * (1 + len(relaxation.classes) // 32), 0
         self._probe_below: float = math.inf
         self._descended = False
 
@@ -115,7 +116,7 @@ class Strategy:
         if not _undecided(box):
             self._sweep(box, dual, limits.STATES)
             return
-        if _undecided(box) > _FEW and start >= self._next_sweep:
+        if (_undecided(box) > _FEW or pricing.is_tight(dual)) and start >= self._next_sweep:
             try:
                 self._sweep(cover.hull(), dual, self._width)
                 return
