@@ -45,6 +45,7 @@ WRONG_VALUES = [
 ]
 
 TOO_LARGE = [
+    (lambda: T.complexity(CUT, 10**9), past("the problem has 1,000,000,000 classes", "CLASSES", "merge some")),
     (lambda: xr.Thresholds(range(99)).hypotheses(0, 9), past("B_k has more members", "ENUMERATION", "use a smaller k or grid")),
 ]
 # fmt: on

@@ -1,5 +1,6 @@
 """The search over k with every kind of penalty, many classes, and samples that grow."""
 
+import math
 from fractions import Fraction as F
 from itertools import groupby, islice, product
 from random import Random
@@ -154,3 +155,39 @@ def test_priors_far_apart(kind, e, monkeypatch):
 def test_a_penalty_that_is_level_above_the_best_k_is_refused(kind):
     with pytest.raises(ValueError, match="penalty must rise with k"):
         xr.select(kind(), [[0, 1], [2, 3]], (0.5, 0.5), penalty=lambda m, k: F(min(k, 2), 9))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("penalty", "const", "alike", "its_const"),
+    [
+        (lambda m, k: F(k, m * 10**20), 1, lambda m, k: F(k, m), F(1, 10**20)),
+        (lambda m, k: 10**40 + F(k, m), F(1, 7), lambda m, k: F(k, m), F(1, 7)),
+        (lambda m, k: min(k, 10) + F(k, 10**50), 0.01, lambda m, k: min(k, 10) + F(k, 10**6), 0.01),
+    ],
+)
+def test_a_penalty_may_rise_by_tiny_steps(kind, penalty, const, alike, its_const, monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 10**6)
+    random = Random(0)
+    problem = kind(), [random.choices(range(120), k=80) for _ in range(2)], (0.5, 0.5)
+    chosen = xr.select(*problem, const=const, penalty=penalty)
+    assert chosen.minimisers == xr.select(*problem, const=its_const, penalty=alike).minimisers
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_const_next_to_a_tie_of_many(kind, side, monkeypatch):
+    # The classes alternate. Two more runs cost 4·const·ln 40 points and save one.
+    monkeypatch.setattr(xr.limits, "STEPS", 10**6)
+    const = F(1 / (4 * math.log(40))) * (1 + F(side, 10**15))
+    sample = [range(0, 80, 2), range(1, 80, 2)]
+    chosen = xr.select(kind(), sample, (0.5, 0.5), const=const, penalty="realisable")
+    assert chosen.loss == (0 if side < 0 else F(39, 80))
+
+
+def test_a_subclass_need_not_call_the_constructor_and_erm_takes_lists():
+    class Named(xr.Thresholds):
+        def __init__(self):
+            pass
+
+    assert Named().erm([[0], [1]], (F(1, 2), F(1, 2)), (2, 1)).cuts == (0.5,)

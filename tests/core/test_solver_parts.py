@@ -25,6 +25,7 @@ from xsrm_ref.solvers.line.viterbi import Line
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.history import History
 from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.select.strategy import Strategy
@@ -53,7 +54,7 @@ def small_problem(random, size=4, values=5):
 
 def criteria(sample, priors, const, name, stride):
     """The least criterion at each vector of run counts. The last run may hold no point."""
-    gains = [[p * own.count(x) / 4 for p, own in zip(priors, sample)] for x in range(6)]
+    gains = [[p * own.count(x) / len(own) for p, own in zip(priors, sample)] for x in range(6)]
     losses = {}
     for labels in product(range(3), repeat=6):
         runs = [i for i, _ in groupby(labels)]
@@ -61,7 +62,7 @@ def criteria(sample, priors, const, name, stride):
         losses[key] = min(losses.get(key, 1), 1 - sum(map(list.__getitem__, gains, labels)))
     least = {}
     for (counts, k), loss in losses.items():
-        value = reference.real(loss) + real(name, (4, 4, 4), k, priors, const)
+        value = reference.real(loss) + real(name, tuple(map(len, sample)), k, priors, const)
         least[counts] = min(value, least.get(counts, value))
     return least
 
@@ -85,12 +86,33 @@ def test_the_dual_bound_holds_at_any_prices_and_closed_boxes_cover_all_counts(na
         nodes.append((relaxation.solve(box, random_prices(random, relaxation)).bound, box))
     cover = Cover(relaxation)
     first = Node(0, ((0, 3),) * 3, random_prices(random, relaxation))
-    Strategy(relaxation, cover, 0.05).exhaust([first])
+    Strategy(relaxation, cover, 0.05).exhaust(first)
     closed = cover.waiting + cover.solved
     for bound, box, *_ in nodes + closed:
         values = [value for counts, value in least.items() if inside(counts, box)]
         assert all(reference.real(F(bound, relaxation.scale.one)) <= value for value in values)
     assert all(any(inside(counts, node.box) for node in closed) for counts in least)
+
+
+@pytest.mark.parametrize("stride", STRUCTURES)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_box_is_opened_again_if_new_points_could_make_it_the_best(stride, seed):
+    random, whole = Random(seed), ((0, 3),) * 3
+    sample, priors, const = small_problem(random)
+    old = relaxed(sample, priors, const, "paper", stride)
+    # A point at 5 lies beyond all the old ones, so a new last run is among the ways to gain.
+    grown = [own + random.choices([2, 5], k=random.choice([0, 1, 3])) for own in sample]
+    new = relaxed(grown, priors, const, "paper", stride)
+    least = criteria(grown, priors, const, "paper", stride)
+    cover = Cover(old)
+    Strategy(old, cover, 0.0).begin(whole)
+    nodes = cover.waiting + cover.solved
+    for counts, value in least.items():
+        history = History(whole, (4, 4, 4), 0)
+        history.keep(old, nodes)
+        new.ceiling = int(value * new.scale.one) + 1
+        reopened = history.reopened(new, [len(own) for own in grown])
+        assert any(inside(counts, node.box) for node in reopened)
 
 
 @each_setting
@@ -117,10 +139,10 @@ def test_the_scale_encloses_each_penalty_to_far_less_than_the_lightest_point(nam
     m, priors = (2, 1000), (1 - light, light)
     scale = Scale(m, priors, const, inputs.penalty(PENALTIES[name][0]))
     for k in [(1, 1), (7, 2), (30, 3)]:
-        truth = real(name, m, k, priors, const) * scale.one
-        assert (
-            scale.under(k) <= truth <= scale.over(k) < scale.under(k) + min(scale.weights) // 1000
-        )
+        with reference.mp.workdps(400):
+            terms = [reference.real(p) * PENALTIES[name][1](*own) for p, *own in zip(priors, m, k)]
+            assert scale.under(k) <= reference.real(const) * sum(terms) * scale.one <= scale.over(k)
+        assert scale.over(k) - scale.under(k) < min(scale.weights) // 1000
 
 
 def test_cells_that_grow_point_by_point_are_those_of_the_whole_sample():

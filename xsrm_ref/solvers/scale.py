@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from xsrm_ref.paper.penalty import Penalty
 
 _DOUBLES = 40  # A formula in doubles is right to this many bits: see docs/solvers.md.
 _SPREAD = 24  # Doubles still tell apart the points of a class that are 2²⁴ times lighter.
 _MOST_SPREAD = 1000  # Only a huge const spreads further, and then few k come near the best.
+_UNKNOWN = 256  # A user's penalty may rise by steps that are far below its value, or below 1.
 _GUARD = 16  # The unit is this many bits finer than the error in the lightest penalty.
 
 
@@ -34,6 +36,7 @@ class Scale:
         spread = (max(weights) * max(top, bottom) // (min(weights) * bottom)).bit_length()
         self._in_doubles = penalty.any_arithmetic and spread <= _SPREAD
         self._bits = _DOUBLES if self._in_doubles else _DOUBLES + min(spread, _MOST_SPREAD)
+        self._bits += 0 if penalty.any_arithmetic else _UNKNOWN
         lightest = (top * min(weights)).bit_length() - bottom.bit_length()
         shift = max(0, self._bits + _GUARD - lightest)
         self.one = one << shift
@@ -44,10 +47,9 @@ class Scale:
     def term(self, i: int, k_i: int) -> int:
         """At most pᵢ ε(mᵢ,kᵢ)."""
         if self._in_doubles:
-            value = self._penalty.formula(self._m[i], k_i, math)
+            top, bottom = self._penalty.formula(self._m[i], k_i, math).as_integer_ratio()
         else:
-            value = self._penalty(self._m[i], k_i).digits(self._bits // 3 + 3)
-        top, bottom = value.as_integer_ratio()
+            top, bottom = _in_decimals(self._penalty, self._m[i], k_i, self._bits // 3 + 3)
         estimate: int = self._factors[i] * top // bottom
         return estimate - (estimate >> self._bits) - 1
 
@@ -63,3 +65,8 @@ class Scale:
     def error(self, terms: int) -> int:
         """The most by which a sum of one term for each class falls short of the true sum."""
         return (terms >> self._bits - 2) + 4 * len(self._m)
+
+
+@lru_cache(maxsize=1 << 14)  # A step of a run changes only one class's m.
+def _in_decimals(penalty: Penalty, m_i: int, k_i: int, digits: int) -> tuple[int, int]:
+    return penalty(m_i, k_i).digits(digits).as_integer_ratio()

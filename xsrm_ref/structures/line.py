@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 from xsrm_ref import inputs, limits
 from xsrm_ref.inputs import Real, Sample, column, on_the_line
+from xsrm_ref.inputs.labels import check_class_count
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
@@ -32,7 +33,7 @@ from xsrm_ref.structures.line_classifier import LineClassifier, midpoint
 class LineStructure(BuiltIn, built_in=True):
     """What thresholds and intervals share. With `grid`, cuts come from the grid alone."""
 
-    grid: tuple[Real, ...] | None
+    grid: tuple[Real, ...] | None = None
     stride: ClassVar[int]
     """The levels are stride, 2·stride, …"""
 
@@ -58,7 +59,8 @@ class LineStructure(BuiltIn, built_in=True):
         (3, 2, 1)
         """
         labels = classifier.labels
-        if max(labels) >= inputs.whole(classes, "classes"):
+        check_class_count(classes := inputs.whole(classes, "classes"), "the problem")
+        if max(labels) >= classes:
             raise ValueError(f"classifier has the label {max(labels)}, but {classes} classes")
         if self.grid is not None:
             for cut, (before, after) in zip(classifier.cuts, pairwise(labels)):
@@ -118,6 +120,7 @@ class LineStructure(BuiltIn, built_in=True):
         return LineClassifier([x for x, (a, b) in cuts if a != b], [y for y, _ in groupby(labels)])
 
     def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> LineClassifier:
+        sample = inputs.as_sample(sample)
         return LineStructure.fit(self, sample, priors, k)[1]  # A subclass's `fit` calls `erm`.
 
     def fit(

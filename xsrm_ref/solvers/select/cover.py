@@ -1,17 +1,20 @@
-"""The boxes of one search. They always cover the box that the search began with.
+"""The boxes of one search. Together they hold every minimiser in the box that it began with.
 
 A box is closed in one of three ways: its dual bound is above the incumbent, it is a point that the
 pass itself attains, or a sweep has listed its minimisers. These methods are sound in any order and
-at any prices, so `strategy`, which calls them, decides only how long a search takes.
+at any prices. All that `strategy` must do is to close, or put back, each box that it takes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
+
+Narrow = Callable[[Relaxation, Box], list[Box] | None]
+"""A structure's own argument for parts of a box that hold its minimisers, if it has one."""
 
 
 class Node(NamedTuple):
@@ -25,8 +28,9 @@ class Node(NamedTuple):
 class Cover:
     """`box` is the one in hand. A `dual` must be that of this box, or of one that contains it."""
 
-    def __init__(self, relaxation: Relaxation) -> None:
-        self._relaxation = relaxation
+    def __init__(self, relaxation: Relaxation, narrow: Narrow | None = None) -> None:
+        self._relaxation, self._narrow = relaxation, narrow
+        self.is_whole = True  # Whether no part of a box has been given up by `narrow`.
         self._found: dict[Vector, tuple[int, Any]] = {}
         self.box: Box = ()
         self.bound = 0
@@ -53,6 +57,14 @@ class Cover:
         self.add(Node(bound, (*before, span, *after), prices))
         rest = (span[1] + 1, high) if span[0] == low else (low, span[0] - 1)
         self.box = (*before, rest, *after)
+
+    def narrow(self, prices: Callable[[Box], Sequence[int]]) -> bool:
+        """Gives up the box for the parts that the structure's own argument leaves, if it can."""
+        parts = self._narrow(self._relaxation, self.box) if self._narrow else None
+        for part in parts or ():
+            self.add(Node(self.bound, part, prices(part)))
+        self.is_whole &= parts is None
+        return parts is not None
 
     def hull(self) -> Box:
         """The least box that holds the one in hand, and all that are not ruled out."""

@@ -30,6 +30,10 @@ class Pricing:
         starts = [count for count in (low, low or 1) if count < high]
         return max([(cost[2 * high] - cost[2 * count]) // (high - count) for count in starts])
 
+    def fresh(self, box: Box) -> list[int]:
+        """The prices for a box of which nothing is known."""
+        return list(map(self.chord, self._relaxation.classes, box))
+
     def chords(self, old: Box, new: Box, prices: Sequence[int]) -> list[int]:
         """The prices for a new box, from those of an old one."""
         prices = list(prices)
@@ -52,21 +56,22 @@ class Pricing:
             best, caution = (dual, caution) if dual.bound > best.bound else (best, 2 * caution)
         return best
 
-    def descend(self, box: Box) -> None:
+    def descend(self, box: Box, counts: Sequence[int]) -> Dual:
         """Looks for a better incumbent, by pricing each class at the slope where it last stood."""
-        for counts in (1,) * len(box), tuple([high for _, high in box]):
-            for _ in range(_DESCENTS):
-                prices = list(map(self._tangent, self._relaxation.classes, counts))
-                previous, counts = counts, self._relaxation.solve(box, prices).best.counts
-                if counts == previous:
-                    break
+        for _ in range(_DESCENTS):
+            prices = list(map(self._tangent, self._relaxation.classes, counts))
+            dual = self._relaxation.solve(box, prices)
+            if counts == dual.best.counts:
+                break
+            counts = dual.best.counts
+        return dual
 
     def probes(self, box: Box, dual: Dual) -> tuple[list[Moves], Moves, list[Moves]]:
         """Prices that rule out slices of the box, provided that the best classifier stays put.
 
         A higher price rules out fewer pieces, and a lower price more. Each move lifts the far end
-        by three gaps. Prices rise one at a time, unless by very little. They fall together, and
-        failing that, one at a time where the span is wide.
+        by three gaps. Prices rise one at a time, unless all rise slightly from the top of their
+        spans. They fall together, and failing that, one at a time where the span is wide.
         """
         gap, stakes, counts = self._gap(dual), self._relaxation.model.stakes, dual.best.counts
         raised, lowered = {}, {}
@@ -79,7 +84,9 @@ class Pricing:
                     raised[i] = dearer
             if price // 2 * (high - count) > gap:
                 lowered[i] = price - min(3 * gap // (high - count) + price // _NUDGE, price // 2)
-        slightly = raised and all(8 * price < 9 * dual.prices[i] for i, price in raised.items())
+        slightly = raised and all(
+            8 * price < 9 * dual.prices[i] and counts[i] == box[i][1] for i, price in raised.items()
+        )
         wide = [{i: price} for i, price in lowered.items() if box[i][1] > 3 * (counts[i] + 1)]
         singly = [{i: price} for i, price in raised.items()]
         return [raised] if slightly else singly, lowered, wide if len(lowered) > 1 else []
@@ -125,7 +132,9 @@ class Pricing:
             return max(price + step, price // 2)
         concave = self._relaxation.concave
         limit = max(2 * price, cost[2 * count] - cost[2 * count - 2])
-        return min(price + step, min(limit, self.chord(i, span)) if concave and count <= span[1] else limit)
+        return min(
+            price + step, min(limit, self.chord(i, span)) if concave and count <= span[1] else limit
+        )
 
     def _gap(self, dual: Dual) -> int:
         ceiling, (top, bottom) = self._relaxation.ceiling, self._headroom

@@ -71,6 +71,12 @@ class Relaxation:
         bound = self.scale.one - value + sum(floors)
         return Dual(bound, prices, rebates, floors, best, tuple(spent), gain)
 
+    def without_loss(self, box: Box, dual: Dual) -> Dual:
+        """The bound at prices of 0, with `one` for the greatest gain. It needs no new pass."""
+        free = [0] * len(box)
+        floors = list(map(self.floor, self.classes, box, free))
+        return dual._replace(bound=sum(floors) - max(dual.rebates), prices=free, floors=floors)
+
     def bound_within(self, dual: Dual, i: int, span: Span) -> int:
         """The dual bound of the part of its box in which class i has this span."""
         return dual.bound - dual.floors[i] + self.floor(i, span, dual.prices[i])

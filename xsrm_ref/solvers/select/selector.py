@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -11,14 +10,11 @@ from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers.refusal import unfinished
 from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.select.cover import Cover
+from xsrm_ref.solvers.select.cover import Cover, Narrow
 from xsrm_ref.solvers.select.history import History, headroom
 from xsrm_ref.solvers.select.model import Model
-from xsrm_ref.solvers.select.relaxation import Box, Relaxation
+from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.select.strategy import Strategy
-
-Narrow = Callable[[Relaxation, Box], list[Box] | None]
-"""A structure's own argument for parts of a box that hold every minimiser, if it has one."""
 
 
 class Selector:
@@ -50,7 +46,7 @@ class Selector:
         scale = Scale(m, self._priors, self._const, self._penalty)
         model = build(scale.weights)
         relaxation = Relaxation(model, scale, self._stride, self._penalty.concave_in_k)
-        cover = Cover(relaxation)
+        cover = Cover(relaxation, self._narrow)
         try:
             if self._history and self._history.lasts(relaxation):
                 self._search_again(self._history, relaxation, cover, m)
@@ -58,6 +54,7 @@ class Selector:
                 self._search_afresh(relaxation, cover, m)
         except limits.LimitError as error:
             raise self._unfinished(error, relaxation, cover) from None
+        self._history = self._history if cover.is_whole else None
         if self._history:
             self._history.keep(relaxation, cover.waiting + cover.solved)
         return {
@@ -67,13 +64,10 @@ class Selector:
 
     def _search_afresh(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:
         self._history, whole = None, relaxation.whole()
-        parts = self._narrow(relaxation, whole) if self._narrow else None
-        lasting = self._headroom > 0 and parts is None
-        if lasting:  # The sample needs room to grow.
+        if self._headroom:  # The sample needs room to grow.
             whole = tuple([(0, high + high // 4) for _, high in whole])
-        strategy = Strategy(relaxation, cover, self._headroom)
-        strategy.exhaust([strategy.first(box) for box in parts or [whole]])
-        if lasting:
+        Strategy(relaxation, cover, self._headroom).begin(whole)
+        if self._headroom:
             self._history = History(whole, m, relaxation.work.steps)
         if self._penalty.falls_slowly:
             self._headroom = headroom(relaxation, m)
@@ -83,16 +77,13 @@ class Selector:
     ) -> None:
         strategy = Strategy(relaxation, cover, self._headroom)
         for node in history.reopened(relaxation, m):
-            strategy.exhaust([node])
+            strategy.exhaust(node)
         history.last_steps = relaxation.work.steps
 
     def _unfinished(
         self, error: limits.LimitError, relaxation: Relaxation, cover: Cover
     ) -> Exception:
         """The refusal, with the incumbent and how far it can be from a minimiser."""
-        if not relaxation.incumbent[0]:  # It came before any pass.
-            with suppress(limits.LimitError):
-                relaxation.solve(*Strategy(relaxation, cover, 0.0).first(relaxation.whole())[1:])
         spent, gain, witness = relaxation.incumbent
         k, lowest = (
             relaxation.level(spent),

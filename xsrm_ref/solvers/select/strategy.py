@@ -24,16 +24,20 @@ class Strategy:
         # With very many classes, splitting cannot stand in for a sweep that fails near its end.
         self._width, self._next_sweep = _WIDTH * (1 + len(relaxation.classes) // 32), 0
         self._probe_below: float = math.inf
-        self._descended = False
+        self._descended = self._narrowed = False
 
-    def first(self, box: Box) -> Node:
-        """A box of which nothing is known yet."""
-        return Node(0, box, list(map(self._pricing.chord, self._relaxation.classes, box)))
+    def begin(self, box: Box) -> None:
+        """Closes a box of which nothing is known yet."""
+        relaxation, cover, pricing = self._relaxation, self._cover, self._pricing
+        cover.box = box
+        if relaxation.model.stakes is None:  # The box is wide, and a pass at its chords is slow.
+            self._trim(relaxation.without_loss(box, pricing.descend(box, (1,) * len(box))))
+        self.exhaust(Node(0, cover.box, pricing.fresh(cover.box)))
 
-    def exhaust(self, nodes: list[Node]) -> None:
-        """Adds these boxes to the cover, and closes all that it has."""
-        for new in nodes:
-            self._cover.add(new)
+    def exhaust(self, first: Node) -> None:
+        """Adds a box to the cover, and closes all that it has."""
+        self._cover.add(first)
+        self._descended = self._narrowed = False
         while node := self._cover.take():
             self._close(node.prices)
 
@@ -103,10 +107,11 @@ class Strategy:
 
     def _descend(self) -> bool:
         """Whether a local search betters the incumbent. It is tried once, if classes are many."""
-        ceiling = self._relaxation.ceiling
-        if not self._descended and _undecided(self._cover.box) > _FEW:
+        box, ceiling = self._cover.box, self._relaxation.ceiling
+        if not self._descended and _undecided(box) > _FEW:
             self._descended, self._probe_below = True, math.inf
-            self._pricing.descend(self._cover.box)
+            for counts in (1,) * len(box), tuple([high for _, high in box]):
+                self._pricing.descend(box, counts)
         return self._relaxation.ceiling < ceiling
 
     def _sweep_or_split(self, dual: Dual) -> None:
@@ -116,6 +121,10 @@ class Strategy:
         if not _undecided(box):
             self._sweep(box, dual, limits.STATES)
             return
+        if not self._narrowed:
+            self._narrowed = True
+            if cover.narrow(pricing.fresh):
+                return
         if (_undecided(box) > _FEW or pricing.is_tight(dual)) and start >= self._next_sweep:
             try:
                 self._sweep(cover.hull(), dual, self._width)
