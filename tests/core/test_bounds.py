@@ -113,8 +113,7 @@ def test_a_holdout_of_many_classes_is_pooled():
 
 
 class Disguised(xr.LineClassifier):
-    def __call__(self, x):
-        return int(x in S[1])
+    """Any subclass may differ from what the bound counts."""
 
 
 @pytest.mark.parametrize(

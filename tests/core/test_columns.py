@@ -1,12 +1,14 @@
 """Columns and tables of NumPy, pandas, polars and Arrow are read alike, and long ones quickly."""
 
 import math
+import pickle
 from datetime import date, timedelta
 from decimal import Decimal, localcontext
 from fractions import Fraction as F
 from itertools import count, repeat
 from random import Random
 
+import mpmath
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -206,3 +208,61 @@ def test_a_sample_with_a_label_twice_or_no_points_is_refused_what_it_cannot_give
         xr.Sample(pd.Series([[1], [2]], ["a", "a"]))
     with pytest.raises(ValueError, match="no frequencies"):
         _ = xr.Sample([[]]).frequencies
+
+
+def test_columns_that_cannot_be_paired_by_position_are_refused():
+    table = pd.DataFrame({"x": [1, None, 3, 4], "y": ["a", "b", None, "b"]})
+    with pytest.raises(ValueError, match="differ but share some rows"):
+        xr.Sample.from_labelled(table.x.dropna(), table.y.dropna())
+    for points, labels in [({1, 2}, "ab"), ([1, 2], frozenset("ab"))]:
+        with pytest.raises(TypeError, match="a set has no order"):
+            xr.Sample.from_labelled(points, labels)
+
+
+@pytest.mark.parametrize("kind", [pl.Datetime("ns"), pl.Datetime("ns", "UTC"), pl.Duration("ns")])
+def test_nanoseconds_keep_labels_apart(kind):
+    assert xr.Sample.from_labelled([1, 2, 3], pl.Series([1001, 1002, 1002]).cast(kind)).m == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        pd.Series({5: 3, 7: 1}),
+        pl.Series([5, 5, 7]).value_counts(name="times"),
+        pl.Series([5, 5, 7]).value_counts(name="p", normalize=True),
+        pd.Series([5, 5, 7]).value_counts().reset_index(name="n"),
+    ],
+)
+def test_what_could_be_a_tally_is_not_taken_for_points(points):
+    with pytest.raises(ValueError, match="pass a dict from points to masses"):
+        xr.Discrete(points)
+
+
+def test_some_rows_of_a_table_are_points():
+    table = pd.DataFrame({"x": [3, 1], "y": [3, 4], "z": [5, 6]}, [5, 7])
+    assert (xr.Discrete(table.x).points, xr.Discrete(table).points[0]) == ((3, 1), (3, 3, 5))
+
+
+def test_a_number_of_another_library_is_told_the_kinds():
+    with pytest.raises(TypeError, match="give an int, float, Fraction"):
+        xr.class_epsilon(2, 1, const=mpmath.mpf(1))
+
+
+@pytest.mark.parametrize("kind", [xr.LineClassifier, xr.TreeClassifier])
+def test_a_subclass_of_a_classifier_may_add_but_not_answer_otherwise(kind):
+    class Flipped:
+        def __call__(self, x):
+            return 1 - super().__call__(x)
+
+    described = type("Described", (kind,), {"describe": repr})
+    with pytest.raises(TypeError, match="overrides __call__"):
+        type("Mine", (Flipped, described), {})
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_row_keeps_its_heading_through_a_run_and_a_pickle(table, tmp_path):
+    sample = xr.Sample.from_labelled(table({"u": [1, 2], "v": [0.5, None]}), [0, 0], missing=True)
+    rows = xr.Sample([xr.Pools(pickle.loads(pickle.dumps(sample)))(0, 2)])[0]
+    assert [row.heading for row in rows] == [("u", "v")] * 2
+    xr.save_sample(sample, tmp_path / "sample.json")
+    assert xr.load_sample(tmp_path / "sample.json") == sample

@@ -29,6 +29,8 @@ from tests.core.refusals import (
 )
 from tests.core.test_structures import cells
 
+WAY_ON = ". Those points are in run.pending: add the good ones to run.sample, and resume= from it"
+
 # fmt: off
 WRONG_TYPES = [
     (lambda: xr.class_epsilon(2.0, 1), "m_i must be an integer, not 2.0"),
@@ -60,7 +62,7 @@ WRONG_TYPES = [
     (lambda: xr.xsrm(S, T, H), "source must be callable as source(i, count), not [[1, 2, 3], [4, 5, 6]]"),
     (lambda: xr.xsrm(max, T, 2), "priors must be a sequence, not 2"),
     (lambda: first(lambda i, n: None), "source(0, 3) must be a sequence, not None"),
-    (lambda: first(lambda i, n: ["a"] * n), "source(0, 3)[0] must be a real number, not str 'a'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own"),
+    (lambda: first(lambda i, n: ["a"] * n), "source(0, 3)[0] must be a real number, not str 'a'; convert text to numbers, or for other points use Prunings, Family or a Structure of your own" + WAY_ON),
     (lambda: xr.tightest_witness(1), "prefix must be a sequence, not 1"),
 ]
 
@@ -110,7 +112,7 @@ WRONG_VALUES = [
     (lambda: xr.Sample(S).extended(2, []), "label 2 is not one of the classes (0, 1)"),
     (lambda: xr.Sample.from_labelled([1, 2], [0]), "there are 2 points but 1 labels"),
     (lambda: xr.Sample.from_labelled([1, 2], ["a", "b"], ["a"]), "labels[1] is 'b', not in classes"),
-    (lambda: xr.Sample.from_labelled(pd.Series([1, 2]), pd.Series([0, 1], [1, 0])), "points and labels have the same index in different orders: align them, or pass arrays to pair them by position"),
+    (lambda: xr.Sample.from_labelled(pd.Series([1, 2]), pd.Series([0, 1], [1, 0])), "points and labels have indexes that differ but share some rows: align them, or pass arrays to pair them by position"),
     (lambda: first(xr.Pools({"a": [], "b": []})), "source ran out of class 0 ('a') before the initial sample had 3 points"),
     (lambda: xr.select(T, {"b": [1, 2], "a": [3, 4]}, (0.4, 0.6)), WHICH_ORDER),
     (lambda: xr.xsrm(xr.Pools({"b": [], "a": []}), T, (0.4, 0.6)), WHICH_ORDER),
@@ -128,8 +130,8 @@ WRONG_VALUES = [
     (lambda: xr.xsrm(max, T, H, initial=1), "initial must be at least 2, not 1"),
     (lambda: xr.xsrm(max, T, H, step=0), "step must be at least 1, not 0"),
     (lambda: first(xr.Pools([[1, 2, 3], [4]])), "source ran out of class 1 before the initial sample had 3 points"),
-    (lambda: first(lambda i, n: count()), "source(0, 3) returned more than 3 points"),
-    (lambda: first(lambda i, n: [1, None, 2]), "source(0, 3)[1] is missing or not finite: None"),
+    (lambda: first(lambda i, n: count()), "source(0, 3) returned more than 3 points" + WAY_ON),
+    (lambda: first(lambda i, n: [1, None, 2]), "source(0, 3)[1] is missing or not finite: None" + WAY_ON),
     (lambda: first(xr.Pools({"a": [], "b": []}), resume={"a": [], "c": []}), "resume has the classes ('a', 'c'), but source has ('a', 'b')"),
     (lambda: xr.Pools(S)(2, 1), "the class index is 2, but there are 2 classes"),
     (lambda: xr.Pools(S)(-1, 1), "the class index must be at least 0, not -1"),
@@ -154,7 +156,7 @@ TOO_LARGE = [
     (lambda: xr.class_epsilon(2, 1, const="1/1e99999"), past("const has too many digits", "DIGITS", "round it")),
     (lambda: xr.class_epsilon(2, 1, const=F(1, 2**40_000)), past("const has too many digits", "DIGITS", "round it")),
     (lambda: xr.class_epsilon(2, 1).digits(10_001), past("count is 10,001", "DIGITS", "ask for fewer digits")),
-    (lambda: xr.epsilon(ONES, ONES, (1, Decimal("9e-101"))), "priors[1] is below the limit of 1e-100; leave it out"),
+    (lambda: xr.epsilon(ONES, ONES, (1, Decimal("9e-101"))), "priors[1] is below the limit of 1e-100 (twice xsrm_ref.limits.COUNT_DIGITS); leave it out"),
     (lambda: xr.epsilon(ONES, ONES, [F(1, 1001)] * 1001), past("priors has 1,001 classes", "CLASSES", "merge some")),
     (lambda: LINE.sample([10**9, 1]), past("count is 1,000,000,000", "POINTS", "draw fewer points")),
 ]

@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction as F
 from itertools import product
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -154,3 +155,13 @@ def test_a_tie_among_hundreds_of_terms(m):
     k, priors = range(1, 401), [F(1, 400)] * 400
     left, right = xr.epsilon(m, [4 * k_i for k_i in k], priors), 2 * xr.epsilon(m, k, priors)
     assert left == right < left + TINY**3
+
+
+@pytest.mark.parametrize("digits", [1, 40, 3000])
+@pytest.mark.parametrize("n", [2, 3, 156434, 2**64 - 1, 2**64, 3**200], ids=range(6))
+def test_a_logarithm_is_enclosed_to_its_last_digit(n, digits):
+    wide = mp.clone()
+    wide.dps = digits + 150
+    truth = F(*mpmath.libmp.to_rational(wide.log(n)._mpf_))
+    low, high = map(F, in_decimals(0, (), (((1, 1), n),), digits))
+    assert low < truth < high <= low + truth * 20 / 10**digits

@@ -335,7 +335,7 @@ def test_labels_sort_as_values_not_as_text():
 def test_arrays_of_other_libraries_are_read_through_tolist():
     assert xr.Sample([array("d", [2, 1])]).points == ((2, 1),)
     rows = xr.Sample([pd.DataFrame({"x": [1], "y": [2]})])[0]
-    assert type(rows[0]) is tuple
+    assert repr(rows) == "((1, 2),)"
     assert xr.Sample([pd.Series([[1, 2]])]).points == (([1, 2],),)
 
 

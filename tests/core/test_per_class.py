@@ -2,7 +2,7 @@
 
 import inspect
 import sqlite3
-from collections import Counter
+from collections import Counter, namedtuple
 from contextlib import closing
 from fractions import Fraction as F
 from itertools import islice
@@ -183,6 +183,7 @@ ORDERED = pd.Categorical(["low", "high", "low", "high"], LEVELS, ordered=True)
         pd.DataFrame({"y": ORDERED}),
         pl.Series(list(ORDERED), dtype=pl.Enum(LEVELS)),
         pa.array(ORDERED),
+        pd.Series(pd.arrays.ArrowExtensionArray(pa.array(ORDERED))),
         pa.chunked_array([pa.array(ORDERED)]),
     ],
     ids=lambda labels: type(labels).__name__,
@@ -298,3 +299,21 @@ def test_anything_with_keys_is_read_by_label():
     with closing(database):
         priors = database.execute("select 0.75 as oak, 0.25 as ash").fetchone()
     assert xr.select(T, UNSORTED, priors).priors == (F(1, 4), F(3, 4))
+
+
+def test_a_named_tuple_is_read_by_label_where_its_fields_are_labels():
+    forwards, backwards = namedtuple("Sorted", "ash oak"), namedtuple("Unsorted", "oak ash")
+    priors = backwards(oak=0.75, ash=0.25)
+    assert xr.select(T, UNSORTED, priors).priors == (F(1, 4), F(3, 4))
+    assert xr.select(T, VALUES["sample"], priors).priors == (F(3, 4), F(1, 4))
+    assert xr.epsilon(forwards(9, 4), (1, 1), priors) == xr.epsilon((9, 4), (1, 1), (0.25, 0.75))
+
+
+def test_a_saved_sample_remembers_that_its_order_is_unclear(tmp_path):
+    xr.save_sample(UNSORTED, path := tmp_path / "sample.json")
+    with pytest.raises(ValueError, match="by label too"):
+        xr.select(T, xr.load_sample(path), (0.75, 0.25))
+    assert xr.load_sample(path) == xr.Sample(UNSORTED)
+    path.write_text(path.read_text().replace("true", '"no"'))
+    with pytest.raises(ValueError, match="true or false"):
+        xr.load_sample(path)

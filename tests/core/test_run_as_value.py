@@ -210,3 +210,15 @@ def test_a_source_without_labels_needs_them_in_a_clear_order(source):
     with pytest.raises(ValueError, match=r"set source\.classes"):
         xr.xsrm(source, T, H, resume={"low": [0], "high": [1]})
     assert next(xr.xsrm(copy.copy(source), T, {1: 0.5, 0: 0.5})).sample[1] == (1, 1, 1)
+
+
+def test_a_bad_point_names_the_way_on():
+    readings = [iter([1, None, 2, 3]), iter([7, 8, 9])]
+
+    def source(i, n):
+        return islice(readings[i], n)
+
+    with pytest.raises(ValueError, match=r"run\.pending.*resume="):
+        next(run := xr.xsrm(source, T, H))
+    held = run.sample.extended(0, [x for x in run.pending if x is not None])
+    assert next(xr.xsrm(source, T, H, resume=held)).sample.points == ((1, 2, 3), (7, 8, 9))

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import xsrm_ref as xr
 from xsrm_ref.cli import main
 from xsrm_ref.formats import files
 
@@ -46,7 +47,7 @@ EARLIER = {
         TRACE.encode(),
         TRACE.encode("utf-16"),
         TRACE.encode("utf-8-sig"),
-        TRACE[:30].encode(),
+        TRACE[:37].encode(),
     ],
     "sample": [b'\n{"notes": "%s", "format": "xsrm-sample"}' % (b"xsrm-trace" * 999)],
     "no kind": [b'FORMAT = "xsrm-trace"', b'{"notes": {"format": "xsrm-trace"}}', b"{", b"<html/>"],
@@ -120,3 +121,24 @@ def test_a_stream_that_fails_and_a_loop_of_links_are_named(tmp_path):
     (loop := tmp_path / "loop").symlink_to(loop)
     with pytest.raises(OSError, match="loop of links"):
         files.write(loop, b"x", "sample")
+
+
+@pytest.mark.parametrize(
+    "start", ['{"format": "xsrm-sample", ', '{"a": 0, "format": "xsrm-sample", ']
+)
+def test_a_sample_of_a_later_version_is_kept(start, tmp_path):
+    (path := tmp_path / "sample.json").write_text(text := start + '"version": 9}')
+    with pytest.raises(ValueError, match="later version 9"):
+        xr.save_sample([[1]], path)
+    assert path.read_text() == text
+
+
+def test_a_dash_is_standard_output_and_a_slash_a_folder(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", "--steps", "1", "--trace", "-"]) == 0
+    assert '"xsrm-trace"' in capfd.readouterr().out
+    with pytest.raises(OSError, match="names a folder"):
+        xr.save_sample([[1]], "results/")
+    with pytest.raises(SystemExit):
+        main(["run", "--steps", "1", "--trace", "results/"])
+    assert "names a folder" in capfd.readouterr().err and not list(tmp_path.iterdir())

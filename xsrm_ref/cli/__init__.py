@@ -6,6 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
+
+from xsrm_ref.cli.outputs import file_name
 
 COMMANDS = {
     "run": "learn a problem with Algorithm XSRM",
@@ -35,6 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=summary)
         if name == chosen:  # Import no other: `verify` alone needs Hypothesis.
             module = import_module(f"xsrm_ref.cli.{name}")
+            command.register("type", Path, file_name)
             module.configure(command)
     options = parser.parse_args(words)
     try:

@@ -1,8 +1,16 @@
 """Output files. Naming an input in place of an output is an easy slip, and must lose nothing."""
 
+from argparse import ArgumentTypeError
 from pathlib import Path
 
 from xsrm_ref.formats import files
+
+
+def file_name(text: str) -> Path:
+    """The value of an option whose type is `Path`."""
+    if files.names_a_folder(text):
+        raise ArgumentTypeError(f"{text} names a folder, not a file")
+    return Path(text)
 
 
 def check_outputs(problem_file: str | None, **outputs: Path | None) -> None:

@@ -91,7 +91,7 @@ def _log_of_ratio(b: int | Fraction, down: Context, up: Context) -> tuple[Decima
 
 def _root(c: int | Fraction, logs: Logs, down: Context, up: Context) -> tuple[Decimal, Decimal]:
     low, high = _weighted_sum(c, [(s, _log_of_ratio(b, down, up)) for s, b in logs], down, up)
-    # `sqrt` and `ln` round to nearest in any context, so the true value lies between neighbours.
+    # `sqrt` rounds to nearest in any context, so the true value lies between neighbours.
     return down.next_minus(down.sqrt(low)) if low else Decimal(), up.next_plus(up.sqrt(high))
 
 
@@ -99,6 +99,27 @@ def _root(c: int | Fraction, logs: Logs, down: Context, up: Context) -> tuple[De
 def _logarithm(n: int, digits: int) -> tuple[Decimal, Decimal]:
     if n == 1:
         return Decimal(), Decimal()
-    any_direction = context(digits, ROUND_FLOOR)
-    nearest = any_direction.ln(n)
-    return any_direction.next_minus(nearest), any_direction.next_plus(nearest)
+    # Integers in units of 2^-bits. `Context.ln` takes seconds at thousands of digits.
+    bits, k = 10 * digits // 3 + 64, n.bit_length() - 1
+    dropped = max(0, k - bits)  # Those low bits of n add less than one unit.
+    m, power = n >> dropped, 1 << k - dropped
+    # ln n = k ln 2 + ln(m / power), where ln x = 2 artanh((x - 1) / (x + 1)).
+    low = 2 * (k * _artanh(1, 3, bits) + _artanh(m - power, m + power, bits))
+    high = low + 2 * (k + 1) * bits + 1
+    down, up = context(digits, ROUND_FLOOR), context(digits, ROUND_CEILING)
+    return _decimal((low, 1 << bits), down), _decimal((high, 1 << bits), up)
+
+
+@lru_cache(maxsize=64)
+def _artanh(a: int, b: int, bits: int) -> int:
+    """2^bits · artanh(a/b) for 0 ≤ a/b ≤ 1/3, too small by less than `bits`.
+
+    Each power is short by under 9/8, so each of at most bits/3 terms by under 17/8. The terms
+    that are left out sum to under 2.
+    """
+    total, power, j = 0, (a << bits) // b, 1
+    a, b = a * a, b * b
+    while power:
+        total += power // j
+        power, j = power * a // b, j + 2
+    return total

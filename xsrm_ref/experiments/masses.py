@@ -8,7 +8,8 @@ from typing import Any
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import brief
-from xsrm_ref.inputs.containers import Keyed
+from xsrm_ref.inputs.containers import Keyed, columns_of
+from xsrm_ref.inputs.labels import are_indices
 
 _NEAR_ONE = 1e-3  # It only recognises masses, in any precision. They are checked when read.
 
@@ -32,8 +33,9 @@ def points_with_masses(points: Any) -> tuple[Sequence[Any], Sequence[Any]] | Non
     try:
         entries = inputs.keyed(points, "points")
     except TypeError:  # A table that is no tally has a point in each row.
+        _refuse_a_renamed_tally(points)
         return None
-    if entries is None or (_is_index(entries.keys) and not _holds_masses(entries)):
+    if entries is None or (_is_index(entries.keys) and not _holds_masses(entries, points)):
         return None
     keys = inputs.column(entries.keys, "points")
     if not entries.is_tally:
@@ -43,7 +45,29 @@ def points_with_masses(points: Any) -> tuple[Sequence[Any], Sequence[Any]] | Non
     return [keys[j] for j in seen], masses and inputs.probabilities(masses, "masses", tally=True)
 
 
-def _holds_masses(series: Keyed) -> bool:
+def _refuse_a_renamed_tally(table: Any) -> None:
+    """`value_counts(name=...)` gives distinct points beside unsigned counts or shares."""
+    columns = columns_of(table, "points") or ()
+    if len(columns) != 2:
+        return
+    first, second = (inputs.column(own, "points") for own in columns)
+    is_unsigned = str(getattr(columns[1], "dtype", "")).startswith("UInt")
+    named_so = getattr(columns[1], "name", None) in ("n", "size", "freq")
+    are_shares = all(type(x) is float and x > 0 for x in second) and _near_one(second)
+    if (is_unsigned or named_so or are_shares) and len({*map(inputs.hashable, first)}) == len(
+        first
+    ):
+        raise ValueError(
+            "points is a table whose second column could be a coordinate or the masses: "
+            "pass a dict from points to masses, or the rows alone as a list"
+        )
+
+
+def _near_one(values: Sequence[Any]) -> bool:
+    return math.isclose(sum(values), 1, rel_tol=_NEAR_ONE)
+
+
+def _holds_masses(series: Keyed, given: Any) -> bool:
     """Whether a Series holds masses by point, and not a column of points."""
     values = series.values
     if not values or not all(isinstance(value, Real) and not value < 0 for value in values):
@@ -51,10 +75,13 @@ def _holds_masses(series: Keyed) -> bool:
     if series.is_tally and type(series.keys).__name__ != "RangeIndex":
         return True
     by_label = not _are_row_numbers(series.keys)
-    are_shares = math.isclose(sum(values), 1, rel_tol=_NEAR_ONE)
+    are_shares = _near_one(values)
     if are_shares and (by_label or series.is_tally):
         return True
-    are_counts = all(type(value) is int for value in values) and (by_label or series.is_tally)
+    # A column of a table has a name. A Series made from a dict has none, and keys of its own.
+    from_dict = getattr(given, "name", None) is None and not are_indices(series.keys)
+    keyed = by_label or series.is_tally or from_dict
+    are_counts = keyed and all(type(value) is int for value in values)
     if are_counts or (are_shares and max(values) < 1):
         raise ValueError(
             "points is a Series whose values could be points or masses: "

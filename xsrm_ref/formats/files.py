@@ -28,13 +28,13 @@ _HEAD = 4096  # Bytes, enough for any signature.
 _LINKS = 40  # As many as Linux follows.
 
 
-def write(path: PathLike, content: bytes, kind: str) -> None:
+def write(path: PathLike, content: bytes, kind: str, version: int | None = None) -> None:
     """Afterwards the file holds all of `content`, or after an error what it held before."""
     if is_stream(path):
         with Appender(path, kind) as stream:
             stream.add(content)
     else:
-        check_replaceable(path, kind)
+        check_replaceable(path, kind, version)
         with _naming(path):
             _replace(Path(os.path.realpath(path)), content)
 
@@ -80,31 +80,47 @@ class Appender:
         self.close()
 
 
-def check_replaceable(path: PathLike, kind: str) -> None:
-    """Refuses a path at which `write` would refuse, so that a caller can ask before its work."""
+def check_replaceable(path: PathLike, kind: str, version: int | None = None) -> None:
+    """Refuses a path at which `write` would refuse, so that a caller can ask before its work.
+
+    `version` is the latest that this release reads. A later file may hold what this one cannot.
+    """
     if is_stream(path):
         return
     target = Path(os.path.realpath(path))
+    if names_a_folder(path):
+        raise IsADirectoryError(f"{path} names a folder, not a file")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"the folder of {path} does not exist")
     if not target.exists():
         return
     if not (target.is_file() and os.access(target, os.W_OK)):
         raise OSError(f"{path} is not a file that can be written")
-    if target.stat().st_size and not _is_of_kind(target, kind):
+    if not target.stat().st_size:
+        return
+    way_out = "remove it, or choose another name"
+    if (found := _version_if_of_kind(target, kind)) is None:
+        raise ValueError(f"{path} would overwrite a file that is not a {kind} file: {way_out}")
+    if version and found > version:
         raise ValueError(
-            f"{path} would overwrite a file that is not a {kind} file: "
-            "remove it, or choose another name"
+            f"{path} would overwrite a {kind} file of the later version {found}: {way_out}"
         )
 
 
+def names_a_folder(path: PathLike) -> bool:
+    """Whether it ends as "results/" does. `Path` would drop that ending."""
+    return os.path.basename(path) in ("", ".", "..")
+
+
 def is_stream(path: PathLike) -> bool:
-    """Whether the path names a pipe, a terminal, or a descriptor as /dev/stdout does."""
+    """Whether the path names a pipe, a terminal, or a descriptor as /dev/stdout and "-" do."""
     return _descriptor(path) is not None or Path(path).is_fifo() or Path(path).is_char_device()
 
 
 def _descriptor(path: PathLike) -> int | None:
     """The descriptor of this process that the path names. It may be open on an ordinary file."""
+    if os.fspath(path) == "-":
+        return 1
     link, descriptors = Path(path), os.path.realpath("/dev/fd")
     for _ in range(_LINKS):
         if link.name.isdecimal() and os.path.realpath(link.parent) == descriptors:
@@ -115,20 +131,21 @@ def _descriptor(path: PathLike) -> int | None:
     raise OSError(f"{path} is a loop of links")
 
 
-def _is_of_kind(target: Path, kind: str) -> bool:
+def _version_if_of_kind(target: Path, kind: str) -> int | None:
+    """None for a file of another kind, and 0 for one that states no version."""
     with target.open("rb") as file:
         head = decode(file.read(_HEAD), "replace")
     if kind in _SIGNATURES:
-        return bool(re.match(_SIGNATURES[kind], head))
-    if named := re.match(r'\s*\{\s*"format"\s*:\s*"(.*?)"', head):
-        return named[1] == f"xsrm-{kind}"
+        return 0 if re.match(_SIGNATURES[kind], head) else None
+    if named := re.match(r'\s*\{\s*"format":\s*"([^"]*)",\s*"version":\s*(\d+)', head):
+        return int(named[2]) if named[1] == f"xsrm-{kind}" else None
     if not head.lstrip().startswith("{"):
-        return False
+        return None
     try:  # Another program wrote it, with its keys in another order.
         first = json.JSONDecoder().raw_decode(decode(target.read_bytes()).lstrip())[0]
-    except (ValueError, RecursionError):
-        return False
-    return bool(first.get("format") == f"xsrm-{kind}")
+        return int(first.get("version", 0)) if first.get("format") == f"xsrm-{kind}" else None
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        return None
 
 
 def _replace(target: Path, content: bytes) -> None:

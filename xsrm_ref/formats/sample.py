@@ -6,6 +6,7 @@ from xsrm_ref.formats.documents import PathLike, array, at, check_keys, read_doc
 from xsrm_ref.formats.files import write
 from xsrm_ref.formats.values import convert_each, decode, encode
 from xsrm_ref.inputs import Sample, SampleLike
+from xsrm_ref.inputs.labels import Reordered
 
 FORMAT = "xsrm-sample"
 VERSION = 1
@@ -19,19 +20,23 @@ def save_sample(sample: SampleLike, path: PathLike) -> None:
         json.dumps({"label": label, "points": convert_each(encode, sample[i], f"sample[{i}]")})
         for i, label in enumerate(labels)
     )
-    text = f'{{"format": "{FORMAT}", "version": {VERSION}, "classes": [\n{classes}\n]}}\n'
-    write(path, text.encode(), "sample")
+    mark = '"reordered": true, ' * isinstance(sample.classes, Reordered)
+    text = f'{{"format": "{FORMAT}", "version": {VERSION}, {mark}"classes": [\n{classes}\n]}}\n'
+    write(path, text.encode(), "sample", VERSION)
 
 
 def load_sample(path: PathLike) -> Sample:
     """The sample that `save_sample` wrote, with its points and classes in the same order."""
     with at(path):
         document = read_document(path, FORMAT, VERSION)
-        check_keys(document, ["classes"])
+        check_keys(document, ["classes"], ["reordered"])
+        if type(reordered := document.get("reordered", False)) is not bool:
+            raise ValueError('"reordered" must be true or false')
         labels, points = [], []
         for i, entry in enumerate(array(document["classes"], "classes")):
             with at(f"classes[{i}]"):
                 check_keys(entry, ["label", "points"])
                 labels.append(decode(entry["label"]))
                 points.append(convert_each(decode, array(entry["points"], "points"), "points"))
-        return Sample(points, labels)
+        sample = Sample(points, labels)
+        return Sample.unchecked(sample, Reordered(sample.classes)) if reordered else sample

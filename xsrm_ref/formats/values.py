@@ -11,7 +11,7 @@ from importlib import import_module
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
-from xsrm_ref.inputs import Incomplete, hashable, plain
+from xsrm_ref.inputs import Incomplete, Row, hashable, plain
 
 _SAFE_INTEGER = 2**53  # Readers in other languages round larger numbers.
 
@@ -33,7 +33,9 @@ def encode(value: Any) -> Any:
         or (kind is int and abs(value) <= _SAFE_INTEGER)
     ):
         return value
-    if kind is tuple:
+    if isinstance(value, Incomplete):
+        kind = Incomplete
+    elif kind is tuple or isinstance(value, Row):  # Its heading is not saved.
         return _encode_each(value)
     if not (form := _FORMS.get(f"{kind.__module__.split('.')[0]}.{kind.__name__}")):
         raise TypeError(

@@ -1,7 +1,7 @@
 """The one boundary. Each argument from a user is read here, once, into a clean value."""
 
 from xsrm_ref.inputs.classifiers import checked_classifier, classify, predictions
-from xsrm_ref.inputs.columns import Incomplete, Real, column, hashable, on_the_line, plain, real
+from xsrm_ref.inputs.columns import Real, column, hashable, on_the_line, plain, real
 from xsrm_ref.inputs.containers import items, keyed, unpack
 from xsrm_ref.inputs.distributions import probabilities
 from xsrm_ref.inputs.labels import (
@@ -23,6 +23,7 @@ from xsrm_ref.inputs.numbers import (
 )
 from xsrm_ref.inputs.options import PenaltyLike, named, penalty, rule_name
 from xsrm_ref.inputs.per_class import Counts, PerClass, Priors, priors, vector
+from xsrm_ref.inputs.rows import Incomplete, Row
 from xsrm_ref.inputs.sample import Sample, SampleLike, as_sample
 from xsrm_ref.inputs.text import brief
 
@@ -35,6 +36,7 @@ __all__ = [
     "PerClass",
     "Priors",
     "Real",
+    "Row",
     "Sample",
     "SampleLike",
     "as_sample",

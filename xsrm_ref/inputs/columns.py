@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from xsrm_ref import limits
 from xsrm_ref.inputs.containers import holds_times, too_many, unpack
+from xsrm_ref.inputs.rows import Incomplete, Row, row_type
 from xsrm_ref.inputs.text import brief
 
 Real = int | float | Fraction | Decimal
@@ -18,10 +19,6 @@ Real = int | float | Fraction | Decimal
 
 _REALS = frozenset({int, float, Fraction, Decimal})
 _NEVER_MISSING = frozenset({int, str, bool, Fraction})
-
-
-class Incomplete(tuple[Any, ...]):
-    """A row that the user has let through with missing entries. Each of those is NaN."""
 
 
 def column(values: Any, name: str, missing: bool = False) -> tuple[Any, ...]:
@@ -33,7 +30,7 @@ def column(values: Any, name: str, missing: bool = False) -> tuple[Any, ...]:
         return tuple(values)
     result = list(map(plain, values))
     for place, value in enumerate(result):
-        if type(value) is not Incomplete and _is_missing(value):
+        if not isinstance(value, Incomplete) and _is_missing(value):
             if not (missing and _is_row(value)):
                 raise ValueError(f"{name}[{place}] is missing or not finite: {brief(value)}")
             result[place] = _incomplete(value, f"{name}[{place}]")
@@ -92,11 +89,12 @@ def _is_row(value: Any) -> bool:
     return isinstance(value, tuple | list) or bool(is_array)
 
 
-def _incomplete(row: Any, name: str) -> Incomplete:
+def _incomplete(row: Any, name: str) -> Row:
     entries = list(map(plain, row))
     if any(isinstance(x, float) and math.isinf(x) for x in entries):
         raise ValueError(f"{name} is not finite: {brief(row)}")
-    return Incomplete(math.nan if _is_missing(x) else x for x in entries)
+    kind = row_type(row.heading if isinstance(row, Row) else (), incomplete=True)
+    return kind(math.nan if _is_missing(x) else x for x in entries)
 
 
 def _is_clean(values: Sequence[Any]) -> bool:
@@ -104,7 +102,7 @@ def _is_clean(values: Sequence[Any]) -> bool:
     kinds = set(map(type, values))
     if kinds <= _NEVER_MISSING:
         return True
-    if kinds <= {tuple, list}:
+    if all(issubclass(kind, tuple | list) for kind in kinds):
         return _is_clean(list(chain.from_iterable(values)))
     if kinds == {float}:
         return math.isfinite(sum(values))

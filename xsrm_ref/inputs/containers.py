@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from xsrm_ref import limits
+from xsrm_ref.inputs.rows import row_type
 from xsrm_ref.inputs.text import brief
 
 _NARROW_FLOAT = re.compile(r"(?i)float(16|32)|^(half)?float(\[|$)")
@@ -37,9 +38,13 @@ def unpack(values: Any, name: str, limit: str = "POINTS") -> Sequence[Any]:
     shape = getattr(values, "shape", None)
     if (shape and shape[0] > most) or (isinstance(values, range) and values[most:]):
         raise too_many(name, limit)
-    if (columns := _columns(values, name)) is not None:
+    if (columns := columns_of(values, name)) is not None:
         own = [unpack(each, name, limit) for each in columns]
-        return own[0] if len(own) == 1 else list(zip(*own))
+        if len(own) == 1:
+            return own[0]
+        heading = _heading(values)
+        named = all(isinstance(each, str) for each in heading)
+        return list(map(row_type(heading), zip(*own)) if named else zip(*own))
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable) or shape == ():
         raise TypeError(f"{name} must be a sequence, not {brief(values)}")
     members = _as_list(values, most + 1)
@@ -56,7 +61,7 @@ def items(values: Any, name: str, limit: str = "ENUMERATION") -> list[Any]:
         return list(values)
     if isinstance(values, Set):
         raise TypeError(f"{name} must be a sequence, not {brief(values)}")
-    columns = _columns(values, name) or ()
+    columns = columns_of(values, name) or ()
     values = columns[0] if len(columns) == 1 else values
     members = unpack(values, name, limit)
     if _NARROW_FLOAT.search(str(getattr(values, "dtype", getattr(values, "type", "")))):
@@ -75,9 +80,8 @@ def keyed(argument: Any, name: str, limit: str = "POINTS") -> Keyed | None:
         return Keyed(list(argument), list(argument.values()), isinstance(argument, Counter))
     if str(getattr(argument, "type", "")).startswith("struct<values:"):  # Arrow's value_counts.
         return _tally(argument.field(0), argument.field(1), name, limit)
-    if (columns := _columns(argument, name)) is not None:
-        headings = getattr(argument, "column_names", argument.columns)
-        if len(columns) == 2 and headings[1] in _TALLIES:
+    if (columns := columns_of(argument, name)) is not None:
+        if len(columns) == 2 and _heading(argument)[1] in _TALLIES:
             return _tally(columns[0], columns[1], name, limit)
         if len(columns) != 1:
             raise TypeError(f"{name} is a table of {len(columns)} columns: pass one of them")
@@ -93,9 +97,11 @@ def keyed(argument: Any, name: str, limit: str = "POINTS") -> Keyed | None:
 
 def category_order(values: Any) -> Sequence[Any]:
     """The categories of an ordered categorical column, first to last. Other columns have none."""
-    columns = _columns(values, "labels") or ()
+    columns = columns_of(values, "labels") or ()
     values = columns[0] if len(columns) == 1 else values
     dtype = getattr(values, "dtype", None)
+    if hasattr(dtype, "pyarrow_dtype"):  # pandas holds an Arrow column.
+        values = getattr(values, "array", values).__arrow_array__()
     if getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum":
         return unpack(getattr(dtype, "categories", ()), "categories")
     if getattr(getattr(values, "type", None), "ordered", False):
@@ -116,7 +122,7 @@ def too_many(name: str, limit: str) -> limits.LimitError:
     return limits.refusal(limit, f"{name} has too many entries", "pass a shorter, finite sequence")
 
 
-def _columns(table: Any, name: str) -> Sequence[Any] | None:
+def columns_of(table: Any, name: str) -> Sequence[Any] | None:
     """The columns of a table, each with its own type. None for anything else."""
     if not hasattr(type(table), "columns"):
         return None
@@ -129,7 +135,14 @@ def _columns(table: Any, name: str) -> Sequence[Any] | None:
     raise TypeError(f"{name} is a table of a kind that is not read: pass a list of its rows")
 
 
+def _heading(table: Any) -> tuple[Any, ...]:
+    is_arrow = hasattr(type(table), "column_names")
+    return tuple(table.column_names if is_arrow else table.columns)
+
+
 def _as_list(values: Any, most: int) -> list[Any]:
+    if getattr(getattr(values, "dtype", None), "time_unit", None) == "ns":
+        values = values.to_numpy()  # polars' own list keeps only the microseconds.
     if not holds_times(values):
         for method in ("to_pylist", "to_list", "tolist"):
             if hasattr(values, method):

@@ -65,7 +65,10 @@ def _check_each(values: list[Fraction], members: Sequence[Any], name: str) -> No
         if p.numerator <= 0:
             raise ValueError(f"{name}[{i}] must be positive, not {brief(members[i])}")
         if p.denominator > p.numerator * power_of_ten(digits):
-            raise limits.LimitError(f"{name}[{i}] is below the limit of 1e-{digits}; leave it out")
+            raise limits.LimitError(
+                f"{name}[{i}] is below the limit of 1e-{digits} "
+                "(twice xsrm_ref.limits.COUNT_DIGITS); leave it out"
+            )
 
 
 def _check_sum(total: Fraction, members: Sequence[Any], name: str) -> None:

@@ -107,7 +107,9 @@ def _rational(value: Any, name: str) -> Fraction:
         return _from_decimal(Decimal(value), name)
     if (scalar := plain(value)) is not value:
         return _rational(scalar, name)
-    raise TypeError(f"{name} must be a number, not {brief(value)}")
+    foreign = hasattr(value, "__float__") and not isinstance(value, bool)
+    kinds = ': give an int, float, Fraction, Decimal or a string such as "1/3"' * foreign
+    raise TypeError(f"{name} must be a number, not {brief(value)}{kinds}")
 
 
 def _from_decimal(value: Decimal, name: str) -> Fraction:

@@ -80,6 +80,8 @@ class _Argument:
     categories: Sequence[Hashable] = ()
     is_tally: bool = False
     may_omit_zeros: bool = False
+    fields: Labels = ()
+    """Those of a named tuple. They are labels only if the classes have them."""
 
     @classmethod
     def read(cls, value: Any, name: str) -> "_Argument":
@@ -87,7 +89,8 @@ class _Argument:
         values = items(value, name, "CLASSES") if entries is None else entries.values
         check_class_count(len(values), name)
         if entries is None:
-            return cls(name, values, value.classes if isinstance(value, InClassOrder) else ())
+            own = value.classes if isinstance(value, InClassOrder) else ()
+            return cls(name, values, own, fields=getattr(value, "_fields", ()))
         keys = column(entries.keys, f"the labels of {name}")
         omits = entries.is_tally or not isinstance(value, Mapping)  # As `groupby().size()` does.
         return cls(name, values, (), keys, category_order(entries.keys), entries.is_tally, omits)
@@ -95,7 +98,7 @@ class _Argument:
     def in_order(self, classes: Labels, zeros_allowed: bool = False) -> list[Any]:
         if not classes:
             raise ValueError(f"{self.name} is empty: there must be at least one class")
-        keys, own = self.keys, self.own_classes
+        keys, own = self.keys, self.own_classes or self.fields
         if own and set(own) == set(classes) and has_labels(classes):
             keys = own
         elif keys is None or (self.has_default_index() and set(keys).isdisjoint(classes)):
@@ -136,6 +139,9 @@ class _Argument:
 def _classes_named_by(arguments: list[_Argument]) -> Labels:
     with_keys = [argument for argument in arguments if argument.keys]
     if not with_keys:
+        named = [argument.fields for argument in arguments if argument.fields]
+        if any(fields != named[0] and set(fields) == set(named[0]) for fields in named):
+            return Reordered(sorted(named[0], key=str))
         return tuple(range(len(arguments[0].values)))
     fullest = max(with_keys, key=lambda each: (len(each.values), not each.has_default_index()))
     classes = ordered(fullest.keys or ())

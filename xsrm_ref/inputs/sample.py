@@ -72,12 +72,14 @@ class Sample:
 
         With `missing`, a row may lack some entries, for a structure that can place such a row.
         """
+        if isinstance(points, set | frozenset) or isinstance(labels, set | frozenset):
+            raise TypeError("a set has no order by which to pair points with labels: pass lists")
         xs, ys = column(points, "points", missing), column(labels, "labels")
         if len(xs) != len(ys):
             raise ValueError(f"there are {len(xs)} points but {len(ys)} labels")
-        if _shuffled(getattr(points, "index", None), getattr(labels, "index", None)):
+        if _misaligned(getattr(points, "index", None), getattr(labels, "index", None)):
             raise ValueError(
-                "points and labels have the same index in different orders: "
+                "points and labels have indexes that differ but share some rows: "
                 "align them, or pass arrays to pair them by position"
             )
         order = ordered(ys, classes)
@@ -164,7 +166,7 @@ def as_sample(sample: SampleLike, least: int = 1) -> Sample:
     return sample
 
 
-def _shuffled(first: Any, second: Any) -> bool:
+def _misaligned(first: Any, second: Any) -> bool:
     """Whether these are pandas indexes that pair rows otherwise than their positions do."""
     are_indexes = hasattr(first, "equals") and hasattr(second, "equals")
-    return are_indexes and not first.equals(second) and set(first) == set(second)
+    return are_indexes and not first.equals(second) and not set(first).isdisjoint(second)

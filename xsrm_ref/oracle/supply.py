@@ -14,6 +14,8 @@ from xsrm_ref.structures import Structure
 Source = Callable[[int, int], Iterable[Any]]
 """`source(i, count)` returns that many new points of class i, or fewer if it has run out."""
 
+_WAY_ON = "Those points are in run.pending: add the good ones to run.sample, and resume= from it"
+
 
 class _Query(NamedTuple):
     """It is open until class i grows past `m_i`, so no instant lies between pending and held."""
@@ -55,11 +57,12 @@ class Supply:
             query = self._last = _Query(i, len(self.points[i]), used, [])
         if (missing := count - len(query.points)) > 0:
             self._receive(query, missing, name)
-        if len(query.points) > count:
-            raise ValueError(f"{name} returned more than {count} points")
-        points = column(query.points, name)
-        if self._structure:
-            points = self._structure.check_points(points, name)
+        try:
+            points = self._checked(query.points, count, name)
+        except (TypeError, ValueError) as error:
+            if not self._streams:  # No point of a user's source is thrown away.
+                error.args = (f"{error}. {_WAY_ON}",)
+            raise
         self._dry = len(points) < count
         return () if self._dry else points
 
@@ -84,6 +87,12 @@ class Supply:
     def _open(self) -> _Query | None:
         last = self._last
         return last if last and len(self.points[last.i]) == last.m_i else None
+
+    def _checked(self, received: list[Any], count: int, name: str) -> tuple[Any, ...]:
+        if len(received) > count:
+            raise ValueError(f"{name} returned more than {count} points")
+        points = column(received, name)
+        return self._structure.check_points(points, name) if self._structure else points
 
     def _receive(self, query: _Query, count: int, name: str) -> None:
         if count > limits.POINTS and not self._streams:

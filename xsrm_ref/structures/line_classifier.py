@@ -12,10 +12,11 @@ from typing import Any
 from xsrm_ref import inputs, limits
 from xsrm_ref.exact.enclosure import context
 from xsrm_ref.inputs import Real, column, on_the_line, real
+from xsrm_ref.structures.sealed import Sealed
 
 
 @dataclass(frozen=True, init=False)
-class LineClassifier:
+class LineClassifier(Sealed):
     """Gives x the class `labels[number of cuts <= x]`.
 
     >>> c = LineClassifier([1.5, 4], [0, 2, 1])

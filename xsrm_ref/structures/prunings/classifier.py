@@ -15,12 +15,13 @@ from xsrm_ref.structures.prunings.nested import from_nested
 from xsrm_ref.structures.prunings.rules import conditions
 from xsrm_ref.structures.prunings.space import Space
 from xsrm_ref.structures.prunings.tree import Tree
+from xsrm_ref.structures.sealed import Sealed
 
 _RULES_IN_REPR = 3
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
-class TreeClassifier(Shown):
+class TreeClassifier(Shown, Sealed):
     """Gives x the class `labels[j]`, where j counts the leaves of `tree` from the left.
 
     It is written as nested tuples (feature, cut, left, right), with a class for each leaf.
