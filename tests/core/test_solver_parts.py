@@ -75,6 +75,20 @@ def random_prices(random, relaxation):
     return [random.choice([0, 1, 3, 9]) * w // 4 for w in relaxation.scale.weights]
 
 
+def test_a_pass_bounds_every_labelling_even_one_whose_last_run_holds_no_point():
+    random = Random(0)
+    for _ in range(150):
+        sample = [[random.randrange(4) for _ in range(2)] for _ in range(3)]
+        prices, rebates = random.choices([1, 4, 25], k=3), random.choices([0, 3, 30], k=3)
+        values = []
+        for labels in product(range(3), repeat=5):
+            runs = [i for i, _ in groupby(labels)]
+            gain = sum(10 * sample[i].count(x) for x, i in enumerate(labels))
+            values.append(gain - sum(prices[i] for i in runs) + rebates[runs[-1]])
+        best = Line(runs_of(sample), [10] * 3).best(prices, rebates)
+        assert max(best.value, best.runner_up) == max(values)
+
+
 @each_setting
 def test_the_dual_bound_holds_at_any_prices_and_closed_boxes_cover_all_counts(name, stride):
     random = Random(name)

@@ -31,20 +31,19 @@ def sweep(entries: Sequence[Entry], rest: list[int], frontier: Frontier) -> Stat
             room[place] = 3 * len(states) // 2 + 2
         return states
 
-    def start_run(states: States, entry: int, unit: int, credit: int, outlook: int) -> None:
-        least = needed - outlook
+    def start_run(states: States, entry: int, i: int, unit: int, outlook: int) -> None:
+        """Lets each labelling in `between` start a run of class i at this entry."""
+        credit, least = rest[i], needed - outlook
         for state, (gain, trail) in between.items():
             state += unit
-            if gain - charges[state] >= least and (
-                state not in states or gain + credit > states[state][0]
-            ):
+            better = state not in states or gain + credit > states[state][0]
+            if better and gain - charges[state] >= least:
                 states[state] = gain + credit, (entry, trail)
         frontier.spend(4 * len(between))
 
     outlook = 0
-    for (entry, opens, i, weight), (before, up_to), (after, onwards) in zip(
-        entries, *_both_ways(entries, frontier, sum(rest))
-    ):
+    values = _both_ways(entries, frontier, sum(rest))
+    for (entry, opens, i, weight), (before, up_to), (after, onwards) in zip(entries, *values):
         if opens and ending:
             for state, gain, trail in ending:
                 if state not in between or gain > between[state][0]:
@@ -52,15 +51,10 @@ def sweep(entries: Sequence[Entry], rest: list[int], frontier: Frontier) -> Stat
             ending = []
             between = pruned(-1, between, outlook)
         if before + onwards >= needed:
-            start_run(running[i], entry, frontier.units[i], rest[i], onwards + prices[i])
-            if before - prices[i] + rest[i] + frontier.rebates[i] >= needed:
-                start_run(
-                    finished[i],
-                    entry,
-                    frontier.last_units[i],
-                    rest[i],
-                    rest[i] + frontier.rebates[i],
-                )
+            start_run(running[i], entry, i, frontier.units[i], onwards + prices[i])
+            to_the_end = rest[i] + frontier.rebates[i]
+            if before - prices[i] + to_the_end >= needed:
+                start_run(finished[i], entry, i, frontier.last_units[i], to_the_end)
         rest[i] -= weight
         frontier.lower_stake(i, rest[i])
         outlook = after

@@ -39,14 +39,15 @@ class Line:
                 best, best_trail = value, trails[i]
         finals = [value + rebate for value, rebate in zip(values, rebates)]
         last = finals.index(max(finals))
-        others = [max(v, best - price) + r for v, price, r in zip(values, prices, rebates)]
-        others[last] = never
+        # A last run that holds no point may hold one later, so its value must be bounded too.
+        emptied = [best - price + r for v, price, r in zip(values, prices, rebates) if v < best]
+        runner_up = max([never, *finals[:last], *finals[last + 1 :], *emptied])
         counts, trail = [0] * len(prices), trails[last]
         while trail:
             entry, trail = trail
             counts[self.classes[entry]] += 1
         steps = 2 * len(self.entries)
-        return Priced(finals[last], tuple(counts), trails[last], steps, last, max(others))
+        return Priced(finals[last], tuple(counts), trails[last], steps, last, runner_up)
 
     def sweep(self, frontier: Frontier) -> States:
         return sweep(self.entries, list(self.stakes), frontier)

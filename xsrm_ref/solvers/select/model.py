@@ -30,7 +30,7 @@ class Priced(NamedTuple):
     last: int | None = None
     """The class that has the last piece, if any has."""
     runner_up: int = 0
-    """The greatest value with another last class, even in a piece that holds no point."""
+    """The greatest value with another last class, or with a last piece that holds no point."""
 
 
 class Model(Protocol):

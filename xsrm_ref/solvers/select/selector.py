@@ -85,10 +85,8 @@ class Selector:
     ) -> Exception:
         """The refusal, with the incumbent and how far it can be from a minimiser."""
         spent, gain, witness = relaxation.incumbent
-        k, lowest = (
-            relaxation.level(spent),
-            min([cover.bound, *(node.bound for node in cover.waiting)]),
-        )
+        k = relaxation.level(spent)
+        lowest = min([cover.bound, *(node.bound for node in cover.waiting)])
         self.best_so_far = {k: (1 - Fraction(gain, relaxation.scale.one), witness)}
         self.gap = 1 - max(0, lowest) / relaxation.ceiling
         if self._history:
