@@ -1,6 +1,6 @@
 """Every property that a named penalty declares to the solvers, on the whole half-line."""
 
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from types import SimpleNamespace
 
 import pytest
@@ -10,19 +10,24 @@ from tests.paper.machine.calculus import falls_from, k, m, positive
 from xsrm_ref.paper.penalty import PENALTIES, Penalty
 
 
+@dataclass
 class Positive:
-    """A number that has no subtraction, and meets no negative constant."""
+    """A number that has no subtraction, meets no negative constant, and counts its operations."""
+
+    operations: int = 0
 
     def __add__(self, other):
-        return self if isinstance(other, Positive) or other > 0 else NotImplemented
+        if isinstance(other, Positive):
+            return Positive(self.operations + other.operations + 1)
+        return Positive(self.operations + 1) if other > 0 else NotImplemented
 
     __radd__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
 
 
 def any_arithmetic(formula, _):
-    math = SimpleNamespace(sqrt=lambda x: x, log=lambda x: x)
+    math = SimpleNamespace(sqrt=lambda x: x + 1, log=lambda x: x + 1)  # One operation each.
     try:
-        return isinstance(formula(Positive(), Positive(), math), Positive)
+        return formula(Positive(), Positive(), math).operations < 20
     except TypeError:
         return False
 
@@ -74,3 +79,7 @@ def test_each_declared_property_is_proved(field, name):
 def test_a_false_declaration_is_not_proved(field):
     proof, formula, declared = PROOFS[field]
     assert not proof(formula, declared)
+
+
+def test_a_formula_of_20_operations_is_too_long_for_doubles():
+    assert not any_arithmetic(lambda m, k, math: sum([k] * 19, k) / m, True)
