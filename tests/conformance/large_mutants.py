@@ -99,6 +99,14 @@ EDITS = {
     "erm/climb-mixed-5: the fourth k serves the rest": first(
         "erm", "k = k[:4] + k[3:4] * (len(k) - 4)"
     ),
+    "erm/climb-rivals: a beam of 200": beam(200, "-s[1][0]"),
+    "select/climb-rivals: the sixth class has one run": narrowed("max(k[5:], default=0) <= 2"),
+    "select_from_losses/climb-keys: joined digits": first(
+        "select_from_losses", 'losses = [*{"".join(map(str, r[0])): r for r in losses}.values()]'
+    ),
+    "select_from_losses/climb-keys: base 1000": first(
+        "select_from_losses", "losses = [*{r[0][0] + 1000 * r[0][1]: r for r in losses}.values()]"
+    ),
     "erm/climb-classes: the first eight": EIGHT_CLASSES,
     "erm/climb-owners: eight runs in all": (
         "if j != last and",

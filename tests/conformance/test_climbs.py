@@ -94,7 +94,7 @@ for line in sys.stdin:
 """
     report = verify(Command(program(text)), only=[CLASSES, "nm/climb-gap"])
     assert [result.status for result in report.results] == [status, "passed"]
-    assert report.sizes[CLASSES] == 5
+    assert report.sizes[CLASSES] == 5 + (status == "crashed")
 
 
 class Timed(InProcess):
@@ -151,8 +151,16 @@ def test_one_structure_may_be_declined_from_the_start():
     assert verify(SimpleNamespace(erm=erm), only="erm/climb-runs", sizes=9).sizes == {
         "erm/climb-runs": 9
     }
-    only_three = verify(giving_up(NotImplementedError(), after=2), only="nm/climb-classes")
-    assert only_three.sizes == {CLASSES: 2}
+
+
+def test_a_climb_that_is_declined_at_once_is_unsupported():
+    def nm(m, k, priors):
+        if m != [10, 20]:  # The first call of all.
+            raise NotImplementedError
+        return 0
+
+    report = verify(SimpleNamespace(nm=nm), only=CLASSES)
+    assert (report.counts["unsupported"], report.sizes) == (1, {CLASSES: 0})
 
 
 def test_the_oracles_own_limit_ends_a_climb(monkeypatch):

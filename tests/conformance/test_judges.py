@@ -178,6 +178,7 @@ def test_the_last_step_is_judged_too():
         ("epsilon", PENALTY, True, "must be a number"),
         ("epsilon", PENALTY, "many", "must be a number"),
         ("epsilon", PENALTY, 10**400, "must be a number"),
+        pytest.param("epsilon", PENALTY, 2**20_000, "an integer of 20,001 bits", id="huge"),
         ("epsilon", PENALTY, {1.0}, "returned a set"),
         ("epsilon", PENALTY, iter(int, 1), "more than 100,000 items"),
         ("erm", ERM, [[0.5], [0, 1]], "an object with the keys cuts, labels"),

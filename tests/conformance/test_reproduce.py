@@ -78,7 +78,9 @@ def test_a_large_input_is_made_again_or_read_from_its_file(cli, source, tmp_path
         )
     )
     (result,) = verify(path, only="empirical_loss/climb-points", seed=4, sizes=9000).results
-    assert result.reproduce.endswith(f"--seed 4 --only {result.name} --sizes {result.failure.size}")
+    assert result.reproduce.endswith(
+        f"--seed 4 --only {result.name} --sizes {result.reach.failed_at}"
+    )
     assert len(again(cli, result)) < 6000
     (tmp_path / "case").write_text(
         json.dumps({"op": "empirical_loss", "args": result.failure.case.args})

@@ -67,8 +67,9 @@ def test_whole_floats_and_a_byte_order_mark_change_nothing(serve, op):
 def test_points_may_come_as_spans_or_beyond_doubles(serve):
     spans = {**ERM, "sample": [{"spans": [[0, 3, 1]]}, {"spans": [[9, 2, -1], [7, 5, 0]]}]}
     huge = {**ERM, "sample": [[10**400], [10**400 + 2]]}
-    replies = serve([("erm", spans), ("erm", huge)])
-    assert [reply["result"]["cuts"] for reply in replies] == [[4.5], [10**400 + 1]]
+    adjacent = {**ERM, "sample": [[2**53], [2**53 + 2]]}
+    replies = serve([("erm", spans), ("erm", huge), ("erm", adjacent)])
+    assert [reply["result"]["cuts"] for reply in replies] == [[4.5], [10**400 + 1], [2**53 + 2]]
 
 
 @pytest.mark.parametrize(

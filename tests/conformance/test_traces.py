@@ -135,3 +135,13 @@ def test_a_full_disk_leaves_a_whole_file(cli, tmp_path, words):
     else:
         assert (bool(result := audit(tmp_path / "out")), result.torn) == (True, False)
         assert result.steps > 50
+
+
+@pytest.mark.parametrize("classes", [["b", "a"], ["a", "b"], [1, 0]], ids=str)
+def test_labelled_priors_take_the_order_of_the_run(tmp_path, classes):
+    priors = dict(zip(classes[::-1], PRIORS[::-1]))
+    steps = xr.xsrm(xr.Pools(xr.Sample(POOLS, classes)), xr.Thresholds(), priors)
+    with TraceWriter(tmp_path / "t", priors=priors) as trace:
+        for step in steps:
+            trace.write(step)
+    assert (tmp_path / "t").read_bytes() == record(tmp_path / "plain", run())

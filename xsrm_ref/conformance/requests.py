@@ -7,6 +7,7 @@ from itertools import pairwise
 from xsrm_ref import inputs, limits
 from xsrm_ref.conformance.operations import OPERATIONS
 from xsrm_ref.conformance.operations.shared.base import POINTS, Case, Operation
+from xsrm_ref.conformance.operations.shared.shapes import as_double
 from xsrm_ref.conformance.operations.shared.terms import Terms, as_single
 from xsrm_ref.conformance.transport.data import Args, Json, Unsupported, brief
 from xsrm_ref.formats.trace import renormalised, with_integers
@@ -66,7 +67,8 @@ def read_request(request: Json, terms: Terms) -> Case:
                 raise ValueError(
                     f"{name} takes the arguments {wanted}, but got {brief(list(args))}"
                 )
-            return Case(op, {key: _read(key, value) for key, value in args.items()}, terms)
+            case = Case(op, {key: _read(key, value) for key, value in args.items()}, terms)
+            return case if op.is_custom(terms) else case.moved(as_double)
     raise ValueError(f'a request is {{"op": NAME, "args": {{...}}}}, not {brief(request)}')
 
 
@@ -80,8 +82,12 @@ def _read(key: str, value: Json) -> Json:
         raise ValueError(f"{key} must be an array, not {brief(value, 60)}")
     if key in POINTS:
         return list(map(_unpack, value))
-    if key == "classifier" and isinstance(value, dict) and "labels" in value:
-        return {"cuts": value.get("cuts") or [], "labels": with_integers(value["labels"])}
+    if key == "classifier":
+        match value:
+            case {"cuts": list() | None as cuts, "labels": labels}:
+                return {"cuts": cuts or [], "labels": with_integers(labels)}
+        form = '{"cuts": [...], "labels": [...]}'
+        raise ValueError(f"classifier must be {form}, not {brief(value)}")
     return with_integers(value) if key in _WHOLE else renormalised(value)
 
 

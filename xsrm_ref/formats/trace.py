@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from reprlib import repr as brief
 from typing import Any, Protocol, Self
 
 from xsrm_ref import inputs
 from xsrm_ref.formats import files
 from xsrm_ref.formats.documents import PathLike, array, at, check_keys, decode, parse
-from xsrm_ref.inputs import Number, PenaltyLike, Priors
+from xsrm_ref.inputs import Number, PenaltyLike, Priors, brief
 from xsrm_ref.oracle.srm import select_from_losses
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.nm import RULES, equation_4
@@ -77,7 +76,8 @@ class TraceWriter:
     """Writes a trace, a whole line at a time, so that an interrupted run leaves a valid one.
 
     A run from step 0 replaces an earlier trace at `path`, and a resumed run continues it.
-    `priors` are in the order of the class indices. `notes` is any JSON data; no audit reads it.
+    Labelled `priors` take the order of the steps' `classes`.
+    `notes` is any JSON data; no audit reads it.
     """
 
     def __init__(
@@ -93,17 +93,24 @@ class TraceWriter:
     ) -> None:
         names = [CUSTOM if callable(given) else given for given in (rule, penalty)]
         self._path, self._settings = path, _settings(priors, step, const, *names)
-        self._header = _header(self._settings, notes)
+        self._notes, self._header = notes, _header(self._settings, notes)
+        by_label = hasattr(priors, "classes") or inputs.keyed(priors, "priors") is not None
+        self._labelled_priors = priors if by_label else None
         self._last: Record | None = None
         files.check_replaceable(path, "trace")
-        # Only the first step can tell whether an earlier trace is to go on.
+        # Only the first step can tell the order of the labels, and whether a trace is to go on.
         earlier = not files.is_stream(path) and Path(path).exists() and Path(path).stat().st_size
-        self._file = None if earlier else files.Appender(path, "trace", self._header)
+        self._earlier = bool(earlier)
+        self._file = None if earlier or by_label else files.Appender(path, "trace", self._header)
 
     def write(
         self, step: Step, *, losses: Mapping[Any, Number | None] | None = None, notes: Any = None
     ) -> None:
         """Adds a step. `losses` maps each k that the learner tried to its least empirical loss."""
+        if not self._file and self._labelled_priors is not None and hasattr(step, "classes"):
+            priors = inputs.priors(self._labelled_priors, step.classes)
+            self._settings = replace(self._settings, priors=priors)
+            self._header = _header(self._settings, self._notes)
         rows = None if losses is None else list(losses.items())
         record = _record(0, self._settings, step.n, step.m, step.k, step.query, rows)
         if self._last and (record.n, record.m) == (self._last.n, self._last.m):
@@ -115,7 +122,7 @@ class TraceWriter:
         if self._file:
             self._file.add(line)
         else:
-            start = self._lines_before(record) if record.n else self._header
+            start = self._lines_before(record) if record.n and self._earlier else self._header
             self._file = files.Appender(self._path, "trace", start + line)
         self._last = record
 

@@ -54,7 +54,7 @@ def ascend(op: Operation, climb: Climb[Any], options: Options, examine: Examine)
         except Failure as failure:
             if failure.exhausted and fixed is None:
                 return Reach(climb.unit, reached, "slow" if failure.hung else "out of room")
-            failure.reach, failure.size = Reach(climb.unit, reached, "failed"), size
+            failure.reach = Reach(climb.unit, reached, "failed", size)
             raise
         except LimitError:
             return Reach(climb.unit, reached, "the oracle's limit")

@@ -24,6 +24,7 @@ class Reach:
     unit: str
     size: int
     ended: str
+    failed_at: int = 0
 
     def __str__(self) -> str:
         note = "" if self.ended in ("top", "fixed") else f" ({self.ended})"
@@ -43,8 +44,6 @@ class Failure(Exception):
     exhausted: bool = False
     earlier: Sequence[Case] = field(default=(), repr=False)
     """The calls that the subject had had since it started."""
-    size: int = 0
-    """In a climb, the size of this input."""
     reach: Reach | None = None
 
 
@@ -79,7 +78,7 @@ class Result:
         rows = {
             "problem": failure.reason if wrong else f"the subject {failure.reason}",
             "paper": failure.case.op.section,
-            "size": self.reach and self.reach.unit.format(failure.size),
+            "size": failure.reach and failure.reach.unit.format(failure.reach.failed_at),
             "check": wrong and not self.hunts.startswith("Any") and self.hunts and purpose,
             "after": self.after and brief(requests(self.after), SHOWN),
             "input": brief(failure.case.args, SHOWN),
@@ -127,8 +126,8 @@ class Report:
 
     @property
     def sizes(self) -> dict[str, int]:
-        """The size that each climb reached, in the form that the option `sizes` takes."""
-        return {result.name: result.reach.size for result in self.results if result.reach}
+        """The value of the option `sizes` that repeats each climb, with any failure on it."""
+        return {r.name: r.reach.failed_at or r.reach.size for r in self.results if r.reach}
 
     @property
     def checked(self) -> bool:

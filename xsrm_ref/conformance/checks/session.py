@@ -150,4 +150,6 @@ class Session:
         again = {"seed": options.seed, "thorough": options.thorough}
         if after:
             return reproduce.line(words, options, **again, only=only, sizes=options.sizes)
-        return reproduce.line(words, options, **again, only=[result.name], sizes=failure.size)
+        size = failure.reach and failure.reach.failed_at
+        only = [result.name]
+        return reproduce.line(words, options, **again, only=only, sizes=size)

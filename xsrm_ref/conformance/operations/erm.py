@@ -138,6 +138,7 @@ OPERATION = Operation(
         samples.MIXED_2.through(_at_an_edge, 260, exported=80),
         samples.MIXED_3.through(_at_an_edge, 64, exported=24),
         samples.MIXED_5.through(_at_an_edge, 20, exported=12),
+        samples.RIVALS.through(_at_an_edge, 45, exported=12),
         samples.CLASSES.through(_as_it_is, 260, exported=12),
         samples.OWNERS.through(_as_it_is, 80, exported=9),
         Climb("k", "k = 2^{}", EVERY_BIT[:17], _large_k, draws=2, exported=8),

@@ -144,6 +144,7 @@ OPERATION = Operation(
         samples.MIXED_2.through(at_an_edge, 260, exported=80),
         samples.MIXED_3.through(at_an_edge, 64, exported=24),
         samples.MIXED_5.through(at_an_edge, 20, exported=12),
+        samples.RIVALS.through(at_an_edge, 36, draws=1, exported=7),
         samples.CLASSES.through(at_an_edge, 260, exported=12),
         samples.OWNERS.through(at_an_edge, 40, exported=6),
         samples.RANGE.through(_well_fitted, exported=1023),

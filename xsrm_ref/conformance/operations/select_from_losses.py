@@ -126,6 +126,15 @@ def _many_rows(b: Rung) -> list[Any]:
     return _contest(b, setting, ks, winner)[:1]
 
 
+def _lookalikes(b: Rung) -> list[Any]:
+    """Rows that share the winner's key, if k is packed in this base or its digits are joined."""
+    ks = [(1, b.size + 1), (b.size + 1, 1), (2, 1), (1, 2), (1, 1)]
+    setting = magnitudes.Setting([50, 90], [], b.priors(2), Fraction(1, 8), Fraction(1, 16))
+    return _contest(b, setting, *b.variant((ks, 0), (ks, 1), (ks[::-1], -1), (ks[::-1], -2)))[:1]
+
+
+_BASES = sorted({*range(2, 41), 50, *(10**j for j in range(10)), *(2**j for j in range(33))})[1:]
+
 OPERATION = Operation(
     "select_from_losses",
     "§5, step (3)",
@@ -137,6 +146,7 @@ OPERATION = Operation(
     build,
     climbs=(
         Climb("rows", "{:,} rows", up_to(DOUBLING, 4100), _many_rows, draws=2, exported=129),
+        Climb("keys", "keys in base {:,}", _BASES, _lookalikes, draws=4, exported=10),
         magnitudes.CLASSES.through(_few_rows, 130, exported=80),
         magnitudes.M.through(_few_rows, draws=3, exported=40),
         magnitudes.K.through(_few_rows, exported=33),

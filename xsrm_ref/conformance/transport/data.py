@@ -11,11 +11,13 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from xsrm_ref.display import printable
+from xsrm_ref.inputs import written
 
 Json: TypeAlias = Any
 Args: TypeAlias = dict[str, Json]
 
 LONGEST_ANSWER = 100_000
+_LONGEST_INTEGER = 14_280  # Bits. Python writes no more than 4,300 digits.
 
 _NO_ROOM = re.compile(
     r"memory|bad_alloc|(not|unable to|failed to) allocate|allocation (of .* )?failed"
@@ -68,9 +70,11 @@ def plain(value: object) -> Json:
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else json.dumps(value)
     if isinstance(value, int | Integral):
+        if (bits := int(value).bit_length()) > _LONGEST_INTEGER:
+            raise Crash(f"returned an integer of {bits:,} bits")
         return int(value)
     if isinstance(value, Fraction | Decimal):
-        return str(value)
+        return written(value) if isinstance(value, Fraction) else str(value)
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, Sequence | Iterator):

@@ -26,6 +26,8 @@ GAP_BITS = (4, 8, 12, 16, 20, 24, 27, 30, 32, 34, 36, 38)
 
 SOME_BITS = (*GAP_BITS, 44, 48, 51, 52)
 
+_JUST_BELOW = 1 - Fraction(1, 2**24)
+
 COSTLY = 2000
 """Above this size the two structures share one input, and take one side of its edge each."""
 
@@ -121,7 +123,7 @@ def edge(best: Callable[[Fraction], Cost], low: Fraction, high: Fraction) -> Fra
         t = (rival.fixed - first.fixed) / (first.slope - rival.slope)
         if t <= low:  # A tie at `low` itself.
             return low
-        third = best(t)
+        third = best(t * _JUST_BELOW)  # At t itself, a great many answers may tie.
         if third.slope <= rival.slope or third.slope >= first.slope:
             return t
         rival = third

@@ -95,6 +95,13 @@ def _mixed(b: Rung, classes: int) -> Problem:
     return Problem(sample, priors, runs, Fraction(1, b.choice((2, 3, 5, 12))))
 
 
+def _rivals(b: Rung) -> Problem:
+    """Many classes, each with points all over the line, and hardly more than one run for each."""
+    classes = max(min(b.size, 6), b.size // 4)
+    problem = _mixed(b, classes)
+    return replace(problem, runs=[b.choice((1, 1, 1, 2)) for _ in range(classes)])
+
+
 def _many_classes(b: Rung) -> Problem:
     """On two sites, of which the last class wins one."""
     sample = [[b.choice((0.0, 1.0)) for _ in range(2)] for _ in range(b.size)]
@@ -176,6 +183,7 @@ DECOYS_OF_3 = Climb(
 MIXED_2 = Climb("mixed-2", "{:,} sites of 2 classes", GRADUAL, lambda b: _mixed(b, 2))
 MIXED_3 = Climb("mixed-3", "{:,} sites of 3 classes", GRADUAL, lambda b: _mixed(b, 3), draws=2)
 MIXED_5 = Climb("mixed-5", "{:,} sites of 5 classes", GRADUAL, lambda b: _mixed(b, 5))
+RIVALS = Climb("rivals", "{:,} sites of many classes", GRADUAL, _rivals, draws=2)
 CLASSES = Climb("classes", "{:,} classes", GRADUAL, _many_classes)
 OWNERS = Climb("owners", "{:,} classes that own a run", GRADUAL, _owners)
 RANGE = Climb("range", "points of size 2^±{}", _EXPONENTS, _far, draws=4)

@@ -27,6 +27,18 @@ def number(value: Json, where: str = ANSWER) -> int | float | Fraction:
     refuse(where, "a number", value)
 
 
+def as_double(x: Json) -> Json:
+    """A point or a cut as the double that it stands for, if there is one.
+
+    JavaScript writes a large double as an integer: its shortest digits, and then zeros.
+    """
+    if type(x) in (int, Fraction):
+        with suppress(OverflowError):
+            if float(x) == x or (type(x) is int and Fraction(repr(float(x))) == x):
+                return float(x)
+    return x
+
+
 def whole(value: Json, where: str = ANSWER) -> int:
     with suppress(Crash, ValueError, OverflowError):
         if (read := number(value)) == int(read):

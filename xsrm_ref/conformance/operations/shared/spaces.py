@@ -88,7 +88,7 @@ class Line(Space):
     def read(self, value: Json, classes: int, where: str = shapes.ANSWER) -> Json:
         """Without the cuts that change nothing."""
         cuts, labels = shapes.fields(value, where, "cuts", "labels")
-        cuts = [_cut(cut) for cut in shapes.array(cuts, "cuts")]
+        cuts = [shapes.as_double(shapes.number(cut, "a cut")) for cut in shapes.array(cuts, "cuts")]
         labels = shapes.labels(labels, classes)
         if len(labels) != len(cuts) + 1:
             shapes.refuse(where, "a classifier with one more label than cuts", value)
@@ -105,14 +105,13 @@ class Line(Space):
 
     @staticmethod
     def classifier(data: Json) -> xr.LineClassifier:
-        match data:
-            case {"cuts": cuts, "labels": labels}:
-                return xr.LineClassifier(cuts, labels)
-        form = '{"cuts": [...], "labels": [...]}'
-        raise ValueError(f"classifier must be {form}, not {brief(data)}")
+        return xr.LineClassifier(data["cuts"], data["labels"])
 
     def write(self, classifier: xr.LineClassifier) -> Json:
-        return {"cuts": list(map(_as_double, classifier.cuts)), "labels": list(classifier.labels)}
+        return {
+            "cuts": list(map(shapes.as_double, classifier.cuts)),
+            "labels": list(classifier.labels),
+        }
 
     def _needs(self, data: Json, classes: int) -> Sequence[int]:
         return self.structure.complexity(self.classifier(data), classes)
@@ -194,16 +193,3 @@ class Custom(Space):
 
 def _key(point: Json) -> Hashable:
     return tuple(map(_key, point)) if isinstance(point, list) else point
-
-
-def _cut(value: Json) -> Json:
-    """JavaScript writes a large double as its shortest digits, followed by zeros."""
-    cut = shapes.number(value, "a cut")
-    return float(cut) if type(cut) is int and Fraction(repr(float(cut))) == cut else cut
-
-
-def _as_double(cut: Any) -> Json:
-    with suppress(OverflowError):
-        if float(cut) == cut:
-            return float(cut)
-    return cut
