@@ -107,6 +107,10 @@ EDITS = {
     "select_from_losses/climb-keys: base 1000": first(
         "select_from_losses", "losses = [*{r[0][0] + 1000 * r[0][1]: r for r in losses}.values()]"
     ),
+    "erm/climb-lopsided: five bits for the third class": first(
+        "erm", "k = k[:2] + [min(k_i, 62) for k_i in k[2:]]"
+    ),
+    "select/climb-lopsided: k differs by 40 at most": narrowed("max(k) - min(k) <= 40"),
     "erm/climb-classes: the first eight": EIGHT_CLASSES,
     "erm/climb-owners: eight runs in all": (
         "if j != last and",

@@ -90,7 +90,9 @@ def test_doubles_pass_at_the_extremes_of_every_magnitude():
         f"{name}/{climb.check}"
         for name, op in OPERATIONS.items()
         for climb in op.climbs_on(Terms())
-        if not climb.name.startswith((*counts, "owners", "rivals", "jump", "crowd", "const"))
+        if not climb.name.startswith(
+            (*counts, "owners", "lopsided", "rivals", "jump", "crowd", "const")
+        )
     ]
     assert all_pass(verify(efficient, only=only, sizes=1023))
 

@@ -133,6 +133,7 @@ OPERATION = Operation(
         samples.POINTS.through(_as_it_is, exported=4100),
         samples.NOISE.through(_at_an_edge, 4100, exported=130),
         samples.RUNS.through(_as_it_is, 730, exported=260),
+        samples.LOPSIDED.through(_as_it_is, 130, exported=80),
         samples.DECOYS.through(_as_it_is, 520, exported=80),
         samples.DECOYS_OF_3.through(_as_it_is, 101, exported=40),
         samples.MIXED_2.through(_at_an_edge, 260, exported=80),

@@ -98,7 +98,8 @@ def at_an_edge(b: Rung, problem: samples.Problem) -> list[Any]:
 
 
 def _well_fitted(b: Rung, problem: samples.Problem) -> list[Any]:
-    return [(b.structure, problem.sample, problem.priors, Fraction(1, 4))]
+    """Under a const so small that every run pays."""
+    return [(b.structure, problem.sample, problem.priors, Fraction(1, 16))]
 
 
 def is_pooled(case: Case, answer: Json) -> bool:
@@ -141,6 +142,7 @@ OPERATION = Operation(
         samples.NOISE.through(at_an_edge, 2060, exported=130),
         samples.RUNS.through(at_an_edge, 730, exported=260),
         samples.CYCLES.through(at_an_edge, 80, exported=30),
+        samples.LOPSIDED.through(_well_fitted, 130, exported=24),
         samples.MIXED_2.through(at_an_edge, 260, exported=80),
         samples.MIXED_3.through(at_an_edge, 64, exported=24),
         samples.MIXED_5.through(at_an_edge, 20, exported=12),

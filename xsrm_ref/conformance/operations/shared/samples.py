@@ -75,6 +75,15 @@ def _cycle(b: Rung, classes: int) -> Problem:
     return Problem(sample, normalised([1] * classes), runs)
 
 
+def _lopsided(b: Rung) -> Problem:
+    """Two classes take turns, and a third has a single run. Each class plays each part."""
+    often, also, once = b.variant((0, 1, 2), (1, 2, 0), (2, 0, 1))
+    labels = [(often, also)[j % 2] for j in range(b.size - 1)]
+    labels.insert(b.pick(0, len(labels)), once)
+    runs = [labels.count(i) for i in range(3)]
+    return Problem(labelled(b, labels), normalised(runs), runs)
+
+
 def _decoys(b: Rung, classes: int) -> Problem:
     """The runs that pay best all lie at one end, and there are only enough for those."""
     counts = [1] * (b.size // 2) + [b.pick(2, 3) for _ in range(b.size - b.size // 2)]
@@ -176,6 +185,7 @@ POINTS = Climb("points", "{:,} distinct points", GRADUAL[2:], _separable, patien
 NOISE = Climb("noise", "{:,} noisy points", GRADUAL[2:], _noisy)
 RUNS = Climb("runs", "{:,} runs", GRADUAL[2:], lambda b: _cycle(b, 2), patience=2)
 CYCLES = Climb("runs-of-3", "{:,} runs of 3 classes", GRADUAL[1:], lambda b: _cycle(b, 3))
+LOPSIDED = Climb("lopsided", "{:,} runs of 2 classes in 3", GRADUAL[1:], _lopsided, draws=3)
 DECOYS = Climb("decoys", "{:,} runs with decoys", GRADUAL[2:], lambda b: _decoys(b, 2), draws=2)
 DECOYS_OF_3 = Climb(
     "decoys-of-3", "{:,} with decoys of 3 classes", GRADUAL[2:], lambda b: _decoys(b, 3), draws=2
