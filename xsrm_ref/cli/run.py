@@ -17,7 +17,7 @@ from xsrm_ref.experiments.estimates import constant_for_doubles
 from xsrm_ref.experiments.pools import RecordedProblem
 from xsrm_ref.experiments.problem import Problem
 from xsrm_ref.formats.files import check_replaceable
-from xsrm_ref.formats.trace import TraceWriter
+from xsrm_ref.formats.trace_writer import TraceWriter
 from xsrm_ref.oracle.run import Step, xsrm
 from xsrm_ref.oracle.supply import Source
 from xsrm_ref.paper.loss import Vector

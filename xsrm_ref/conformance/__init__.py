@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from xsrm_ref.conformance.audit import Audit as Audit
 from xsrm_ref.conformance.audit import audit as audit
 from xsrm_ref.conformance.operations.shared.terms import TOLERANCE as TOLERANCE
-from xsrm_ref.formats.trace import TraceWriter as TraceWriter
+from xsrm_ref.formats.trace_writer import TraceWriter as TraceWriter
 
 if TYPE_CHECKING:
     from xsrm_ref.conformance import strategies as strategies

@@ -1,16 +1,14 @@
 """The trace format: JSON Lines, with a run's settings on the first line and then its steps."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any
 
 from xsrm_ref import inputs
-from xsrm_ref.formats import files
-from xsrm_ref.formats.documents import PathLike, array, at, check_keys, decode, parse
-from xsrm_ref.inputs import Number, PenaltyLike, Priors, brief
+from xsrm_ref.formats.documents import array, at, check_keys, parse
+from xsrm_ref.inputs import brief
 from xsrm_ref.oracle.srm import select_from_losses
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.nm import RULES, equation_4
@@ -59,104 +57,6 @@ class Trace:
     torn: bool = False
 
 
-class Step(Protocol):
-    """What the writer needs of a step."""
-
-    @property
-    def n(self) -> int: ...
-    @property
-    def m(self) -> Iterable[int]: ...
-    @property
-    def k(self) -> Iterable[int]: ...
-    @property
-    def query(self) -> int | None: ...
-
-
-class TraceWriter:
-    """Writes a trace, a whole line at a time, so that an interrupted run leaves a valid one.
-
-    A run from step 0 replaces an earlier trace at `path`, and a resumed run continues it.
-    Labelled `priors` take the order of the steps' `classes`.
-    `notes` is any JSON data; no audit reads it.
-    """
-
-    def __init__(
-        self,
-        path: PathLike,
-        *,
-        priors: Priors,
-        step: int = 1,
-        const: Number = 1,
-        rule: str | Callable[..., int] = "paper",
-        penalty: PenaltyLike = "paper",
-        notes: Any = None,
-    ) -> None:
-        names = [CUSTOM if callable(given) else given for given in (rule, penalty)]
-        self._path, self._settings = path, _settings(priors, step, const, *names)
-        self._notes, self._header = notes, _header(self._settings, notes)
-        by_label = hasattr(priors, "classes") or inputs.keyed(priors, "priors") is not None
-        self._labelled_priors = priors if by_label else None
-        self._last: Record | None = None
-        files.check_replaceable(path, "trace")
-        # Only the first step can tell the order of the labels, and whether a trace is to go on.
-        earlier = not files.is_stream(path) and Path(path).exists() and Path(path).stat().st_size
-        self._earlier = bool(earlier)
-        self._file = None if earlier or by_label else files.Appender(path, "trace", self._header)
-
-    def write(
-        self, step: Step, *, losses: Mapping[Any, Number | None] | None = None, notes: Any = None
-    ) -> None:
-        """Adds a step. `losses` maps each k that the learner tried to its least empirical loss."""
-        if not self._file and self._labelled_priors is not None and hasattr(step, "classes"):
-            priors = inputs.priors(self._labelled_priors, step.classes)
-            self._settings = replace(self._settings, priors=priors)
-            self._header = _header(self._settings, self._notes)
-        rows = None if losses is None else list(losses.items())
-        record = _record(0, self._settings, step.n, step.m, step.k, step.query, rows)
-        if self._last and (record.n, record.m) == (self._last.n, self._last.m):
-            return  # A resumed run begins with the step at which it was left.
-        table = record.losses and [[k, inputs.written(x)] for k, x in record.losses.items()]
-        line = _line(
-            n=record.n, m=record.m, k=record.k, query=record.query, losses=table, notes=notes
-        )
-        if self._file:
-            self._file.add(line)
-        else:
-            start = self._lines_before(record) if record.n and self._earlier else self._header
-            self._file = files.Appender(self._path, "trace", start + line)
-        self._last = record
-
-    def close(self) -> None:
-        if self._file:
-            self._file.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _lines_before(self, first: Record) -> bytes:
-        """The part of the earlier trace that leads up to this step."""
-        text = decode(Path(self._path).read_bytes())
-        with at(f"cannot continue {self._path}"):
-            earlier = read_text(text)
-            if not earlier.records:
-                return self._header
-            if earlier.settings != self._settings:
-                raise ValueError("it has other settings; choose another name")
-            lines, last = text.split("\n"), earlier.records[-1]
-            kept = [r.line - 1 for r in earlier.records if (r.n, r.m) == (first.n, first.m)]
-            if first.n == last.n + 1 and first.m in last.moves(self._settings.step):
-                kept = [last.line]
-            if not kept:
-                raise ValueError(
-                    f"its run does not lead to m = {list(first.m)} at step {first.n}; "
-                    "choose another name"
-                )
-        return "".join(f"{line}\n" for line in lines[: kept[0]]).encode()
-
-
 def read_text(text: str) -> Trace:
     """The trace in the text of a file. A writer that was cut off may have left half a line."""
     *lines, rest = text.split("\n")
@@ -181,7 +81,7 @@ def read_lines(lines: Iterable[str]) -> Trace:
     for number, line in numbered:
         with at(f"line {number}"):
             fields = _fields(_object(line), ("n", "m", "k"), ("query", "losses"))
-            record = _record(number, settings, *map(with_integers, fields))
+            record = checked_record(number, settings, *map(with_integers, fields))
             if records and record.n != records[-1].n + 1:
                 raise ValueError(f"n must be {records[-1].n + 1}, not {record.n}: steps count up")
         records.append(record)
@@ -209,7 +109,7 @@ def renormalised(priors: Any) -> Any:
     return priors
 
 
-def _header(settings: Settings, notes: Any) -> bytes:
+def header_line(settings: Settings, notes: Any) -> bytes:
     """Version 1 wherever it can say all, so that older releases read the trace too."""
     first = settings.penalty == "paper" and settings.rule in ("paper", "exact")
     return _line(
@@ -224,6 +124,11 @@ def _header(settings: Settings, notes: Any) -> bytes:
     )
 
 
+def step_line(record: Record, notes: Any) -> bytes:
+    table = record.losses and [[k, inputs.written(x)] for k, x in record.losses.items()]
+    return _line(n=record.n, m=record.m, k=record.k, query=record.query, losses=table, notes=notes)
+
+
 def _read_header(header: dict[str, Any]) -> Settings:
     if header.pop("format", None) != FORMAT:
         raise ValueError(f'a trace starts with its settings, among them "format": "{FORMAT}"')
@@ -232,17 +137,17 @@ def _read_header(header: dict[str, Any]) -> Settings:
     if version == 1:
         header.setdefault("penalty", "paper")
     priors, step, *others = _fields(header, ("priors", "step", "const", "rule", "penalty"))
-    return _settings(renormalised(array(priors, "priors")), with_integers(step), *others)
+    return checked_settings(renormalised(array(priors, "priors")), with_integers(step), *others)
 
 
-def _settings(priors: Any, step: Any, const: Any, rule: Any, penalty: Any) -> Settings:
+def checked_settings(priors: Any, step: Any, const: Any, rule: Any, penalty: Any) -> Settings:
     inputs.named({**RULES, CUSTOM: None}, rule, "rule")
     inputs.named({**PENALTIES, CUSTOM: None}, penalty, "penalty")
     step, const = inputs.whole(step, "step"), inputs.constant(const)
     return Settings(inputs.priors(priors), step, const, rule, penalty)
 
 
-def _record(line: int, settings: Settings, *fields: Any) -> Record:
+def checked_record(line: int, settings: Settings, *fields: Any) -> Record:
     n, m, k, query, losses = fields
     classes = tuple(range(len(settings.priors)))
     if query is not None and (query := inputs.whole(query, "query", 0)) not in classes:
