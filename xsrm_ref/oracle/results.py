@@ -47,9 +47,10 @@ class Fit:
             return c.rules(self.classes)
         if not isinstance(c, LineClassifier):
             return display.printable(c)
-        ends = ["-inf", *map(str, c.cuts), "inf"]
+        names = display.labels(self.classes)
+        ends = ["-inf", *map(display.printable, c.cuts), "inf"]
         regions = [
-            [f"  from {ends[j]}", f"to {ends[j + 1]}", display.printable(self.classes[i])]
+            [f"  from {ends[j]}", f"to {ends[j + 1]}", names[i]]
             for j, i in enumerate(c.labels)
         ]
         return display.table(regions)
