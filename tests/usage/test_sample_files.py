@@ -2,6 +2,7 @@
 
 import enum
 import json
+import math
 import os
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -60,6 +61,18 @@ def path(tmp_path):
 def test_version_1_opens():
     sample = xr.load_sample(FIXTURE)
     assert repr(dict(zip(sample.classes, sample, strict=True))) == repr(VERSION_1)
+
+
+def test_version_2_opens_and_is_written_only_where_version_1_cannot_say_all(path):
+    stored = xr.load_sample(FIXTURE.with_name("sample_v2.json"))
+    assert (stored.classes, stored[1], stored[0][0][0]) == (("a", "b"), ((3, 4),), 1)
+    assert math.isnan(stored[0][0][1])
+    with pytest.raises(ValueError, match="give priors by label"):
+        xr.empirical_loss(lambda x: 0, stored, (0.4, 0.6))
+    incomplete = xr.Sample.from_labelled([(1, None)], ["a"], missing=True)
+    for sample, version in [({"b": [], "a": []}, 2), (incomplete, 2), ([['{"incomplete": ']], 1)]:
+        xr.save_sample(sample, path)
+        assert json.loads(path.read_text())["version"] == version
 
 
 def test_version_1_is_what_is_written(path):

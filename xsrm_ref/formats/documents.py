@@ -39,7 +39,7 @@ def parse(text: str) -> Any:
 
 
 def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
-    """The object in a JSON file, less its "format" and "version", which must be these."""
+    """The object in a JSON file, less its "format" and "version", which is at most this one."""
     document = parse(decode(Path(path).read_bytes()))
     found = document.pop("format", None) if isinstance(document, dict) else None
     if found != kind:
@@ -47,8 +47,10 @@ def read_document(path: PathLike, kind: str, version: int) -> dict[str, Any]:
         raise ValueError(f'the file must hold one object with "format": "{kind}"{instead}')
     if "version" not in document:
         raise ValueError(f'the key "version" is missing: add "version": {version}')
-    if (found := document.pop("version")) != version or found is True:
-        raise ValueError(f'this release reads "version": {version}, not {brief(found)}')
+    known = range(1, version + 1)
+    if (found := document.pop("version")) not in known or found is True:
+        versions = " or ".join(map(str, known))
+        raise ValueError(f'this release reads "version": {versions}, not {brief(found)}')
     return dict(document)
 
 

@@ -9,7 +9,8 @@ from xsrm_ref.inputs import Sample, SampleLike
 from xsrm_ref.inputs.labels import Reordered
 
 FORMAT = "xsrm-sample"
-VERSION = 1
+VERSION = 2
+"""Version 2 adds "reordered" and incomplete rows. A sample without them is written as version 1."""
 
 
 def save_sample(sample: SampleLike, path: PathLike) -> None:
@@ -21,7 +22,8 @@ def save_sample(sample: SampleLike, path: PathLike) -> None:
         for i, label in enumerate(labels)
     )
     mark = '"reordered": true, ' * isinstance(sample.classes, Reordered)
-    text = f'{{"format": "{FORMAT}", "version": {VERSION}, {mark}"classes": [\n{classes}\n]}}\n'
+    version = VERSION if mark or '{"incomplete": ' in classes else 1  # A string escapes its quotes.
+    text = f'{{"format": "{FORMAT}", "version": {version}, {mark}"classes": [\n{classes}\n]}}\n'
     write(path, text.encode(), "sample", VERSION)
 
 
