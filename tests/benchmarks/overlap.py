@@ -33,16 +33,16 @@ def ten_classes(structure, seed):
 
 def overlap(seeds):
     sort = one_sort()
-    few, many = (
+    usual, few, many = (
         [
             timed(xr.select, s, *gaussians(classes, 100, seed))[0]
             for seed in seeds
             for s in STRUCTURES
         ]
-        for classes in (26, 260)
+        for classes in (26, 100, 400)
     )
-    ratio("select, 26 Gaussian classes, in sorts", [(t, sort) for t in few], 60, at_most=True)
-    ratio("select, 260 Gaussian classes / 26", [*zip(many, few)], 20, at_most=True)
+    ratio("select, 26 Gaussian classes, in sorts", [(t, sort) for t in usual], 60, at_most=True)
+    ratio("select, 400 Gaussian classes / 100", [*zip(many, few)], 8, at_most=True)
     for structure in STRUCTURES:
         pairs = [(timed(ten_classes, structure, seed)[0], sort) for seed in seeds]
         ratio(f"xsrm, 10 classes, {type(structure).__name__}, in sorts", pairs, 300, at_most=True)
