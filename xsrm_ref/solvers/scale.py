@@ -15,10 +15,12 @@ _GUARD = 16  # The unit is this many bits finer than the error in the lightest p
 
 
 def point_weights(m: Sequence[int], priors: Sequence[Fraction]) -> tuple[list[int], int]:
-    """Integers wᵢ and `one` with wᵢ / one = pᵢ / mᵢ, the loss of one point of class i."""
+    """The least integers wᵢ and `one` with wᵢ / one = pᵢ / mᵢ, the loss of one point of class i."""
     denominators = [p.denominator * m_i for p, m_i in zip(priors, m)]
     one = math.lcm(*denominators)
-    return [p.numerator * (one // d) for p, d in zip(priors, denominators)], one
+    weights = [p.numerator * (one // d) for p, d in zip(priors, denominators)]
+    common = math.gcd(one, *weights)
+    return [w // common for w in weights], one // common
 
 
 class Scale:

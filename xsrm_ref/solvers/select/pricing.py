@@ -56,8 +56,9 @@ class Pricing:
             best, caution = (dual, caution) if dual.bound > best.bound else (best, 2 * caution)
         return best
 
-    def descend(self, box: Box, counts: Sequence[int]) -> Dual:
+    def descend(self, box: Box) -> Dual:
         """Looks for a better incumbent, by pricing each class at the slope where it last stood."""
+        counts = (1,) * len(box)
         for _ in range(_DESCENTS):
             prices = list(map(self._tangent, self._relaxation.classes, counts))
             dual = self._relaxation.solve(box, prices)

@@ -12,7 +12,7 @@ from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
 _FEW = 3  # With so few classes undecided, splitting is quicker than a sweep.
 _WIDTH = 64  # The states that a first sweep may hold. Each failure allows four times as many.
-_ASCENTS = 6  # The passes spent on better prices for a sweep.
+_ASCENTS = 10  # The passes spent on better prices for a sweep.
 
 
 class Strategy:
@@ -31,7 +31,7 @@ class Strategy:
         relaxation, cover, pricing = self._relaxation, self._cover, self._pricing
         cover.box = box
         if relaxation.model.stakes is None:  # The box is wide, and a pass at its chords is slow.
-            self._trim(relaxation.without_loss(box, pricing.descend(box, (1,) * len(box))))
+            self._trim(relaxation.without_loss(box, pricing.descend(box)))
         self.exhaust(Node(0, cover.box, pricing.fresh(cover.box)))
 
     def exhaust(self, first: Node) -> None:
@@ -110,8 +110,7 @@ class Strategy:
         box, ceiling = self._cover.box, self._relaxation.ceiling
         if not self._descended and _undecided(box) > _FEW:
             self._descended, self._probe_below = True, math.inf
-            for counts in (1,) * len(box), tuple([high for _, high in box]):
-                self._pricing.descend(box, counts)
+            self._pricing.descend(box)
         return self._relaxation.ceiling < ceiling
 
     def _sweep_or_split(self, dual: Dual) -> None:
