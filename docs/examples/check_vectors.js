@@ -1,6 +1,7 @@
 // Checks a JavaScript module against the file that `xsrm-ref vectors` writes, with no Python.
 //   node check_vectors.js vectors.json ./xsrm.js [--small]
 // The module exports some of the operations, each as a function of one object of arguments.
+// It declines an input by returning { unsupported: true }.
 // --small leaves out the large vectors, which an exhaustive search cannot finish.
 "use strict";
 
@@ -30,6 +31,7 @@ function isInG(structure, k, { cuts, labels }) {
 
 // The listed choice that an answer makes, if any.
 function choiceOf({ structure, priors }, sample, listed, { k, classifier }) {
+  classifier = { ...classifier, cuts: classifier.cuts ?? [] };
   const errors = sample.map((xs, i) => xs.filter((x) => label(classifier, x) !== i).length);
   const loss = errors.reduce((total, n, i) => total + (priors[i] * n) / sample[i].length, 0);
   const isMade = (choice) => same(choice.k, k) && loss <= number(choice.loss) + slack(sample);
@@ -66,17 +68,18 @@ function passes(op, args, allowed, answer) {
 }
 
 const vectors = [...suite.vectors, ...(small === "--small" ? [] : (suite.large ?? []))];
-const offered = vectors.filter(({ op }) => typeof subject[op] === "function");
-let failed = 0;
-for (const { id, op, args, allowed } of offered) {
+const counts = { passed: 0, failed: 0, unsupported: 0 };
+for (const { id, op, args, allowed } of vectors) {
   for (const key of ["sample", "pools"]) if (key in args) args[key] = unpack(args[key]);
   try {
-    const answer = subject[op](structuredClone(args));
-    if (!passes(op, args, allowed, answer)) throw new Error(JSON.stringify(answer));
+    const answer = op in subject ? subject[op](structuredClone(args)) : { unsupported: true };
+    if (answer?.unsupported === true) counts.unsupported++;
+    else if (passes(op, args, allowed, answer)) counts.passed++;
+    else throw new Error(JSON.stringify(answer));
   } catch (error) {
-    console.log(`FAILED ${id}: ${String(error.message).slice(0, 200)}`);
-    failed++;
+    console.log(`FAILED ${id}: ${String(error?.message ?? error).slice(0, 200)}`);
+    counts.failed++;
   }
 }
-console.log(`${offered.length - failed} passed, ${failed} failed, ${vectors.length - offered.length} unsupported`);
-process.exitCode = failed || !offered.length ? 1 : 0;
+console.log(Object.entries(counts).map(([status, n]) => `${n} ${status}`).join(", "));
+process.exitCode = counts.failed || !counts.passed ? 1 : 0;

@@ -79,6 +79,7 @@ def test_exact_forgives_no_split_tie(cli, tmp_path):
         ("1 2", 1, "step 5 (line 7) breaks Definition 1(b)"),  # T(4) = 6, and m₁(5) = 6.
         ("1/2 0 --witness-const 2", 0, "satisfies Definitions 1(b) and 2"),
         ("1/2 0 --witness-const 1", 1, "step 4 (line 6) breaks Definition 2"),  # T(3) = T(1) + 1.
+        ("1/4 -1/2", 0, "satisfies Definition 1(b)"),
         ("0 0", 2, "SLOPE must be positive"),
     ],
 )

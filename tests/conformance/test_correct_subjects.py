@@ -190,6 +190,9 @@ def totals(term, m, k, priors, const, errors):
         yield add(losses) + add(penalties)
         yield add(losses) + const * add([priors[i] * term(m[i], k[i]) for i in order])
         yield add(losses + penalties)
+        for offset in 1, 0.3, 100:
+            yield reduce(operator.sub, losses + penalties, offset)
+            yield reduce(operator.sub, penalties + losses, offset)
         yield add([loss + penalty for loss, penalty in zip(losses, penalties)])
         yield add([priors[i] * (errors[i] + const * term(m[i], k[i])) for i in order])
 

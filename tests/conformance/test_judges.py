@@ -218,3 +218,9 @@ def test_a_small_input_is_judged_by_the_definitions(monkeypatch):
     assert Case(OPERATIONS["xsrm"], RUN).accepts(
         [{"m": m, **fit} for m in ([2, 2], [3, 2], [3, 3])]
     )
+
+
+def test_priors_that_only_nearly_sum_to_1_are_sent_normalised():
+    args = {"m": [4] * 3, "k": [4] * 3, "priors": [0.3333333333] * 3, "const": 1}
+    subject = SimpleNamespace(epsilon=lambda priors, **_: sum(priors) * ROOT_LN_4)
+    assert verify(subject, case={"op": "epsilon", "args": args})

@@ -85,6 +85,7 @@ def test_json_takes_the_place_of_the_text(cli, source):
         (["--sizes", '{"nm/climb-m": -3}'], "sizes must be at least 0"),
         (["--sizes", "report.json"], "No such file"),
         (["--case", "nm"], "--case must be JSON"),
+        (["--case", "calls.json"], 'no such file as "calls.json"'),
         (["--case", "null"], "a request is"),
         (["--case", '{"op": "fit", "args": {}}'], '"fit" is not one of'),
         (["--case", '{"op": "nm", "args": {"m": [0], "k": [1], "priors": [1]}}'], "m[0] must be"),
@@ -165,6 +166,7 @@ def test_a_module_is_reproduced_by_its_file_or_its_name(package, word):
 
 
 def test_three_lines_work_under_xdist_and_python_O(source, tmp_path):
+    pytest.importorskip("xdist")
     source(SOURCE + "del erm\ndef nm(m, k, priors): return m.index(min(m))", "my_xsrm.py")
     text = """
         from xsrm_ref.conformance import parametrize_with_checks

@@ -169,3 +169,10 @@ def test_calls_come_from_a_file_or_standard_input(
     for where in "-", tmp_path / "calls":
         status, out, _ = cli("verify", path, "--case", where)
         assert (status, '"m": [4, 9], "k": [1, 1]' in out) == (1, True)
+
+
+@pytest.mark.parametrize(("sizes", "shown"), [(0, "sizes=0"), (None, "sizes={'nm/climb-m': ")])
+def test_a_long_history_is_made_again_at_the_same_sizes(sizes, shown):
+    only = ["nm/assorted", "nm/random", "nm/climb-m"]
+    report = verify(Tired(130 if sizes == 0 else 200), only=only, sizes=sizes, shrink=False)
+    assert shown in report.results[-1].reproduce

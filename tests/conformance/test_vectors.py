@@ -193,3 +193,15 @@ def test_the_javascript_checker_passes_the_example_and_fails_its_mutants(path, d
         "empirical_loss/priors-ignored",
     ):
         assert f"FAILED {name}" in out
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_the_javascript_checker_takes_version_1_null_cuts_and_a_refusal(source):
+    vector = next(v for v in STORED["vectors"] if v["op"] == "erm")
+    constant = {**vector, "allowed": {"choices": [{"k": [2, 2], "loss": "1/2"}]}}
+    file = source(json.dumps({**STORED, "vectors": [constant, *STORED["vectors"][3:]]}), "v.json")
+    text = """
+        exports.erm = () => ({ cuts: null, labels: [0] });
+        exports.nm = () => ({ unsupported: true });
+    """
+    assert checked(file, source(text, "some.js")) == (0, "1 passed, 0 failed, 5 unsupported\n")

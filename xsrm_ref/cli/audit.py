@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 import sys
 
 from xsrm_ref import inputs
@@ -10,6 +11,8 @@ from xsrm_ref.paper.sequences import Bound
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    # An intercept such as -1/2 is no option. argparse has no public way to be told so.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add = parser.add_argument
     add("trace", help="a file of JSON Lines, or - for standard input")
     add("--exact", action="store_true", help="forgive no rounding")

@@ -83,7 +83,8 @@ def execute(options: argparse.Namespace) -> int:
 def _calls(text: str) -> Json:
     if text != "-" and os.path.exists(text):
         return Path(text)
-    with at(f"--case must be JSON, a file or -, and {brief(text, 60)} is not"):
+    cause = "" if text == "-" else f", and there is no such file as {brief(text, 60)}"
+    with at(f"--case must be JSON, a file or -{cause}"):
         return read_calls(sys.stdin.buffer.read() if text == "-" else os.fsencode(text))
 
 

@@ -5,7 +5,8 @@ structure runs for both. Its table in the TOML file may have two flags:
 
 exact   It runs only under --exact, because doubles cannot decide it.
 kept    Under these penalties it has a tie that doubles keep in each natural arrangement of the
-        formula, because terms only swap. So it is judged without tolerance.
+        formula, because terms only swap. Its const is so small that adding the terms to any loss
+        or offset rounds each by itself, in any order. So it is judged without tolerance.
 """
 
 import tomllib

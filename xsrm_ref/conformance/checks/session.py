@@ -39,6 +39,7 @@ class Session:
         self._evidence: dict[Operation, Evidence] = {}
         self._explained: dict[Failure, Result] = {}
         self._stateful: dict[Operation, Result] = {}
+        self._sizes: dict[str, int] = {}
         self._cases = self._declined = 0
         self._climbing = False
 
@@ -54,6 +55,8 @@ class Session:
         except Failure as found:
             failure, reach = found, found.reach if check.climbs else None
         self._climbing = False
+        if reach:
+            self._sizes[check.name] = reach.failed_at or reach.size
         status = "passed" if self._cases else "unsupported"
         known = self.options.known.get(check.name) or self.options.known.get(check.op.name, "")
         if failure:
@@ -149,7 +152,9 @@ class Session:
         only = [options.only] if isinstance(options.only, str) else list(options.only)
         again = {"seed": options.seed, "thorough": options.thorough}
         if after:
-            return reproduce.line(words, options, **again, only=only, sizes=options.sizes)
+            by_clock = not isinstance(options.sizes, int)
+            sizes = self._sizes if by_clock and self._sizes else options.sizes
+            return reproduce.line(words, options, **again, only=only, sizes=sizes)
         size = failure.reach and failure.reach.failed_at
         only = [result.name]
         return reproduce.line(words, options, **again, only=only, sizes=size)

@@ -5,12 +5,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from xsrm_ref import inputs
 from xsrm_ref.conformance.checks.catalogue import choose_checks, given_check
 from xsrm_ref.conformance.checks.options import Options
 from xsrm_ref.conformance.checks.results import Report
 from xsrm_ref.conformance.checks.session import Session
 from xsrm_ref.conformance.operations.shared.base import Case
-from xsrm_ref.conformance.requests import read_request
+from xsrm_ref.conformance.operations.shared.terms import TOLERANCE
+from xsrm_ref.conformance.requests import read_request, written
 from xsrm_ref.conformance.transport.commands import as_subject
 from xsrm_ref.conformance.transport.data import Json, Unsupported
 from xsrm_ref.formats.documents import at, decode, parse
@@ -60,4 +62,9 @@ def _read_case(request: Json, options: Options) -> Case:
     except Unsupported as unknown:
         raise ValueError(f"case: {unknown}") from None
     case.solve()  # A bad input is the user's fault, not the subject's.
+    given = case.args["priors"]
+    if abs(sum(inputs.rational(p, "priors") for p in given) - 1) > TOLERANCE / 100:
+        # The oracle normalises them, and an implementation need not.
+        as_text = any(isinstance(p, str) for p in given)
+        case = case.changed(**written({"priors": inputs.priors(given)}, as_text))
     return case.on_terms(tolerance=0) if request.get("exact") is True else case

@@ -105,7 +105,7 @@ OPERATION = Operation(
         mistakes.POOLED,
         mistakes.EQUAL_PRIORS,
         mistakes.NO_REPEATS,
-        mistakes.SINGLE_POINTS,
+        mistakes.CLOSE_POINTS,
         Mistake(
             "a point on a cut gets the label to its left",
             mistakes.right_for(classifier=_cuts_moved_right),

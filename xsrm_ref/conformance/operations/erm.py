@@ -155,7 +155,7 @@ OPERATION = Operation(
         mistakes.EQUAL_PRIORS,
         mistakes.NO_REPEATS,
         mistakes.OTHER_STRUCTURE,
-        mistakes.SINGLE_POINTS,
+        mistakes.CLOSE_POINTS,
         Mistake(
             mistakes.COUNTS_INTERVALS,
             mistakes.right_for(

@@ -227,7 +227,7 @@ OPERATION = Operation(
         Mistake(mistakes.POOLED.description, _is_pooled),
         mistakes.EQUAL_PRIORS,
         mistakes.OTHER_STRUCTURE,
-        mistakes.SINGLE_POINTS,
+        mistakes.CLOSE_POINTS,
         *mistakes.OTHER_RULES,
         Mistake("the step Δ is taken to be 1", mistakes.right_for(step=lambda _: 1)),
     ),

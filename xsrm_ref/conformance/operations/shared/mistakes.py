@@ -103,8 +103,10 @@ NO_K = Mistake("k is ignored", right_for(k=lambda case: [1] * case.classes))
 OTHER_STRUCTURE = Mistake(
     "thresholds and intervals are confused", right_for(structure=_other_structure)
 )
-SINGLE_POINTS = Mistake(
-    "points are rounded to single precision. Keep doubles, or pass --tolerance 1e-5",
+CLOSE_POINTS = Mistake(
+    "close points are not told apart: a cut is printed short, a midpoint rounds to its neighbour, "
+    "or points are held in single precision. Cut at the right neighbour and keep every digit, "
+    "or for single precision pass --tolerance 1e-5",
     lambda case, answer: not case.op.is_custom(case.terms) and _is_right_in_singles(case, answer),
 )
 COUNTS_INTERVALS = "k counts intervals, and not their VC dimension, which is twice that"
