@@ -29,9 +29,9 @@ def line(subject: Sequence[str], options: Options, **chosen: Any) -> str:
     """`verify` with the options that bear on the verdict, and with those `chosen`."""
     given = {name: getattr(options, name) for name in _JUDGING}
     given = {name: value for name, value in given.items() if value != getattr(Options, name)}
-    given |= {
-        name: value for name, value in chosen.items() if value or (name, value) == ("sizes", 0)
-    }
+    given |= {name: value for name, value in chosen.items() if value}
+    if chosen.get("sizes") == 0:
+        given["sizes"] = 0
     if "tolerance" in given:
         given["tolerance"] = float(options.terms.tolerance)
     unnamed = not isinstance(given.get("structure", ""), str)

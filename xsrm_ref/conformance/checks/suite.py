@@ -2,6 +2,7 @@
 
 import os
 from contextlib import closing
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,8 @@ def _read_case(request: Json, options: Options) -> Case:
         raise ValueError(f"case: {unknown}") from None
     case.solve()  # A bad input is the user's fault, not the subject's.
     given = case.args["priors"]
-    if abs(sum(inputs.rational(p, "priors") for p in given) - 1) > TOLERANCE / 100:
+    total = sum((inputs.rational(p, "priors") for p in given), Fraction(0))
+    if abs(total - 1) > TOLERANCE / 100:
         # The oracle normalises them, and an implementation need not.
         as_text = any(isinstance(p, str) for p in given)
         case = case.changed(**written({"priors": inputs.priors(given)}, as_text))
