@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
+from itertools import count
+from operator import mul
 from typing import Any
 
 Entry = tuple[int, bool, int, int]
@@ -34,8 +36,8 @@ class Runs:
     def entries(self, weights: Sequence[int]) -> list[Entry]:
         """The entries in order, where a point of class i gains weights[i] if it is labelled i."""
         self._catch_up()
-        gains = [weights[i] * size for i, size in zip(self.classes, self._sizes)]
-        return list(zip(range(len(gains)), self._opens, self.classes, gains))
+        gains = map(mul, map(weights.__getitem__, self.classes), self._sizes)
+        return list(zip(count(), self._opens, self.classes, gains))
 
     def neighbours(self, entry: int) -> tuple[Any, Any]:
         """The points on either side of a cut just before this entry's cell."""
