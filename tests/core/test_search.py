@@ -41,7 +41,7 @@ def test_all_of_f_hat_and_one_classifier_whichever_way_the_search_goes(name, kin
             ties += len(f_hat) > 1
             classifiers = set()
             for few, width in [(3, 64), (0, 400), (0, 1), (99, 0)]:  # Sweeps first, or splits.
-                monkeypatch.setattr(strategy, "_FEW", few)
+                monkeypatch.setattr(strategy, "FEW", few)
                 monkeypatch.setattr(strategy, "_WIDTH", width)
                 chosen = xr.select(
                     structure, sample, priors, const=const, penalty=PENALTIES[name][0]

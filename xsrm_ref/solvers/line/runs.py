@@ -27,6 +27,7 @@ class Runs:
         self._lows: list[Any] = []
         self._highs: list[Any] = []
         self.classes: list[int] = []
+        self.counts = [0] * classes  # Each class's entries, as `m` counts its points.
         self.m = [0] * classes
 
     def add(self, i: int, points: Sequence[Any]) -> None:
@@ -97,5 +98,9 @@ class Runs:
             if end < stop:
                 starts[i] = end
                 heappush(heads, (points[end], i))
+        for i in self.classes[place]:
+            self.counts[i] -= 1
+        for i in classes:
+            self.counts[i] += 1
         self._opens[place], self.classes[place], self._sizes[place] = opens, classes, sizes
         self._lows[place], self._highs[place] = lows, highs

@@ -11,6 +11,9 @@ from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 Moves = dict[int, int]
 """A new price for some classes."""
 
+FEW = 3
+"""With so few classes, splitting is quicker than a sweep."""
+
 _DESCENTS = 8  # The passes of one local search, which usually settles in three.
 _NUDGE = 1024  # This fraction of a price is far above rounding, and seldom changes a classifier.
 
@@ -81,7 +84,8 @@ class Pricing:
                 return [], {}, []
             if low < count:
                 dearer = price + 3 * gap // (count - low) + price // _NUDGE + 1
-                if not stakes or 3 * dearer * count < 2 * stakes[i]:  # The pieces might still pay.
+                # The pieces must still pay. Among many classes, others take most of their place.
+                if not stakes or 3 * dearer * count < (2 if len(box) <= FEW else 1) * stakes[i]:
                     raised[i] = dearer
             if price // 2 * (high - count) > gap:
                 lowered[i] = price - min(3 * gap // (high - count) + price // _NUDGE, price // 2)
@@ -129,9 +133,11 @@ class Pricing:
     def _stepped(self, i: int, span: Span, dual: Dual, step: int) -> int:
         """A price after a step, which at most halves or doubles it, and stops at the chord."""
         price, count, cost = dual.prices[i], dual.best.counts[i], self._costs[i]
+        concave = self._relaxation.concave
+        if step == 0 and concave and 0 < span[0] < span[1]:  # A probe may have left it elsewhere.
+            return self.chord(i, span)
         if step <= 0:
             return max(price + step, price // 2)
-        concave = self._relaxation.concave
         limit = max(2 * price, cost[2 * count] - cost[2 * count - 2])
         return min(
             price + step, min(limit, self.chord(i, span)) if concave and count <= span[1] else limit

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from xsrm_ref import limits
 from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import TooWide
-from xsrm_ref.solvers.select.pricing import Pricing
+from xsrm_ref.solvers.select.pricing import FEW, Pricing
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
-_FEW = 3  # With so few classes undecided, splitting is quicker than a sweep.
 _WIDTH = 64  # The states that a first sweep may hold. Each failure allows four times as many.
 _ASCENTS = 10  # The passes spent on better prices for a sweep.
 
@@ -108,7 +107,7 @@ class Strategy:
     def _descend(self) -> bool:
         """Whether a local search betters the incumbent. It is tried once, if classes are many."""
         box, ceiling = self._cover.box, self._relaxation.ceiling
-        if not self._descended and _undecided(box) > _FEW:
+        if not self._descended and _undecided(box) > FEW:
             self._descended, self._probe_below = True, math.inf
             self._pricing.descend(box)
         return self._relaxation.ceiling < ceiling
@@ -124,7 +123,7 @@ class Strategy:
             self._narrowed = True
             if cover.narrow(pricing.fresh):
                 return
-        if (_undecided(box) > _FEW or pricing.is_tight(dual)) and start >= self._next_sweep:
+        if (_undecided(box) > FEW or pricing.is_tight(dual)) and start >= self._next_sweep:
             try:
                 self._sweep(cover.hull(), dual, self._width)
                 return
