@@ -1,4 +1,4 @@
-"""Exact SRM behind scikit-learn's interface. It needs the extra `xsrm-ref[sklearn]`."""
+"""Exact SRM behind scikit-learn's interface. It needs the extra `sklearn`."""
 
 import warnings
 from collections.abc import Hashable, Mapping
@@ -13,7 +13,7 @@ try:
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
-    raise ImportError("SRMClassifier needs scikit-learn: install xsrm-ref[sklearn]") from error
+    raise ImportError("SRMClassifier needs scikit-learn: pip install scikit-learn") from error
 
 from xsrm_ref import inputs
 from xsrm_ref.inputs import Number, PenaltyLike, Priors

@@ -1,12 +1,15 @@
-"""With many classes, exchanges narrow the search on a tree. They must lose no member of F̂."""
+"""Trees with many classes, where exchanges narrow the search. They must lose no member of F̂."""
 
 import math
 from fractions import Fraction
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
-from sklearn.datasets import make_blobs
+from scipy.optimize import LinearConstraint, milp
+from scipy.sparse import kron
+from sklearn.datasets import load_digits, make_blobs
 from sklearn.tree import DecisionTreeClassifier
 
 import xsrm_ref as xr
@@ -72,3 +75,20 @@ def test_forty_classes_take_few_steps(penalty, const, monkeypatch):
     chosen = xr.select(structure, sample, sample.frequencies, const=const, penalty=penalty)
     assert xr.empirical_loss(chosen.classifier, sample, sample.frequencies) == chosen.loss
     assert structure.complexity(chosen.classifier, 40) == chosen.k
+
+
+@pytest.mark.parametrize("k_i", [12, 20])
+def test_erm_among_many_ties_agrees_with_highs(k_i, monkeypatch):
+    """Most leaves of the digits' tree gain just one point, so countless prunings tie."""
+    monkeypatch.setattr(xr.limits, "STEPS", 2_000_000)
+    X, y = (each[:1200] for each in load_digits(return_X_y=True))
+    model, sample = DecisionTreeClassifier(random_state=0).fit(X, y), xr.Sample.from_labelled(X, y)
+    fit = xr.erm(xr.Prunings(model), sample, sample.frequencies, [k_i] * 10)
+    paths = model.decision_path(X)
+    leaves = paths[np.unique(model.apply(X), return_index=True)[1]]
+    covered = LinearConstraint(kron(leaves, np.ones((1, 10))), 1, 1)
+    budgets = LinearConstraint(kron(np.ones((1, paths.shape[1])), np.eye(10)), 0, k_i // 2)
+    gains = (paths.T @ np.eye(10)[y]).ravel()
+    best = milp(-gains, constraints=[covered, budgets], integrality=1, options={"mip_rel_gap": 0})
+    assert fit.loss == 1 + Fraction(round(best.fun), len(y))
+    assert max(xr.Prunings(model).complexity(fit.classifier, 10)) <= k_i

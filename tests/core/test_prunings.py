@@ -141,14 +141,14 @@ def test_a_deep_dyadic_tree_is_cut_only_where_points_lie():
 @seeds(20)
 def test_two_categories(seed):
     random = Random(seed)
-    structure = Prunings(random_tree(random, 7))
+    structure = Prunings(random_tree(random, 7)) if seed % 4 else Prunings.dyadic(BOX, depth=3)
     sample, _ = random_sample(random, 2)
     options = {"const": random.choice(CONSTS), "penalty": random.choice(PENALTIES)}
     chosen = xr.select_two_category(structure, sample, **options)
     parts = [[structure.part(x) for x in own] for own in sample]
     m = sum(map(len, sample))
     losses = {}
-    for k in range(2, 14, 2):
+    for k in range(2, 16, 2):
         errors = [
             sum(x in b for x in parts[0]) + sum(x not in b for x in parts[1])
             for b in structure.hypotheses(1, k)

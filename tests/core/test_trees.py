@@ -4,11 +4,13 @@ import copy
 import math
 import pickle
 from decimal import Decimal
+from functools import partial
 from itertools import product
 from random import Random
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
@@ -166,3 +168,38 @@ def test_every_form_of_a_point_gives_the_same_answer():
         assert (chosen.k, chosen.predict(points)) == ((4, 4), y)
     step = next(xr.xsrm(xr.Pools([[0, 0, 0], [2, 2, 2]]), Prunings(STUMP), H))
     assert (step.sample[1], step.classifier(np.float32(2))) == ((2, 2, 2), 1)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_columns_in_another_order_are_refused(frame):
+    table, y = frame({"u": [0, 0, 0, 1, 1, 1], "v": [0.5, 1, 0, 0, 1, 0]}), [0, 0, 0, 1, 1, 1]
+    swapped = table[["v", "u"]]
+    sample, wrong = (xr.Sample.from_labelled(each, y) for each in (table, swapped))
+    fitted = Prunings(DecisionTreeClassifier().fit(table, y))
+    calls = [
+        lambda: xr.select(fitted, wrong, H),
+        lambda: xr.erm(fitted, {0: swapped[:3], 1: swapped[3:]}, H, (2, 2)),
+        lambda: next(xr.xsrm(xr.Pools(wrong), fitted, H)),
+        lambda: xr.select(SQUARE, [sample[0], wrong[1]], H),
+    ]
+    for structure in fitted, SQUARE:  # A tree without names takes those of its sample.
+        chosen = xr.select(structure, sample, H, const=0.1)
+        assert chosen.predict(table) == chosen.predict(table.to_numpy()) == y
+        assert chosen.rules().startswith("0 if u <")
+        calls += [
+            partial(chosen.predict, swapped),
+            partial(chosen.classifier, wrong[0][0]),
+            partial(xr.empirical_loss, chosen.classifier, wrong, H),
+            partial(xr.holdout_bound, chosen.classifier, wrong, H),
+            partial(xr.loss_bound, structure, chosen.classifier, wrong, H),
+        ]
+    for call in calls:
+        with pytest.raises(ValueError, match="column 0 is 'v', but the tree's is 'u'"):
+            call()
+
+
+def test_one_row_of_a_data_frame_is_read_by_its_index():
+    c = TreeClassifier((0, 1, 0, 1), names=["u", "v"])
+    assert c(pd.Series({"u": 2, "v": 0})) == c(pd.Series([2, 0])) == 1
+    with pytest.raises(ValueError, match="column 0 is 'v', but the tree's is 'u'"):
+        c(pd.Series({"v": 0, "u": 2}))

@@ -116,8 +116,8 @@ def test_a_bad_parameter_is_named(options, kind, text):
         SRMClassifier(**options).fit(X, Y)
 
 
-def test_without_scikit_learn_the_extra_is_named(monkeypatch):
+def test_without_scikit_learn_it_says_what_to_install(monkeypatch):
     monkeypatch.delitem(sys.modules, "xsrm_ref.estimator")
     monkeypatch.setitem(sys.modules, "sklearn.base", None)
-    with pytest.raises(ImportError, match=r"xsrm-ref\[sklearn\]"):
+    with pytest.raises(ImportError, match="needs scikit-learn"):
         importlib.import_module("xsrm_ref.estimator")

@@ -4,14 +4,26 @@ Both break ties by one order: a leaf before a split, a lower class before a high
 child's choice before the right child's.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
 from xsrm_ref.solvers.tree.nodes import Node, Nodes, Span
 
 _STEPS_PER_NODE = 30
+
+
+class Terms(Protocol):
+    """What a sweep reads of a `Frontier`."""
+
+    @property
+    def prices(self) -> Sequence[int]: ...
+
+    units: list[int]
+    needed: int
+
+    def spend(self, steps: int) -> None: ...
 
 
 class Piece(NamedTuple):
@@ -82,6 +94,10 @@ class TreeModel:
 
     def sweep(self, frontier: Frontier) -> States:
         """The states of the root, made from those of its descendants."""
+        return self.combine(frontier, lambda node, states, outlook: frontier.prune(states, outlook))
+
+    def combine(self, frontier: Terms, keep: Callable[[Node, States, int], States]) -> States:
+        """The same, where `keep` chooses among a node's states, given their outlook."""
         done: list[States] = []
         for node, outlook, is_split in reversed(self._contenders(frontier)):
             states = _as_a_leaf(node, frontier, frontier.needed - outlook)
@@ -89,11 +105,11 @@ class TreeModel:
                 left, right = done.pop(), done.pop()
                 frontier.spend(5 * len(left) * len(right))
                 _add_sums(states, left, right)
-            kept = frontier.prune(states, outlook)
+            kept = keep(node, states, outlook)
             done.append({state: found for state, found in states.items() if state in kept})
         return done[0]
 
-    def _contenders(self, frontier: Frontier) -> list[tuple[Node, int, bool]]:
+    def _contenders(self, frontier: Terms) -> list[tuple[Node, int, bool]]:
         """In preorder, each node that a minimiser may have, its outlook, and if it may be split."""
         prices = frontier.prices
         values, least = self._pass(prices)[0], min(prices)
@@ -113,7 +129,7 @@ class TreeModel:
         return contenders
 
 
-def _as_a_leaf(node: Node, frontier: Frontier, needed: int) -> States:
+def _as_a_leaf(node: Node, frontier: Terms, needed: int) -> States:
     """The node as one leaf, of each class that leaves it the value needed."""
     gains = dict(node.gains)
     return {

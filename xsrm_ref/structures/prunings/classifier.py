@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from xsrm_ref import inputs
-from xsrm_ref.display import Block, Shown, printable
+from xsrm_ref import display, inputs
+from xsrm_ref.display import Block, Shown
 from xsrm_ref.inputs.boxes import Box, checked_box
 from xsrm_ref.solvers.tree.nodes import Span
 from xsrm_ref.structures.prunings.dyadic import Dyadic
@@ -134,12 +134,12 @@ class TreeClassifier(Shown, Sealed):
         return "\n".join(self._rules(classes, missing))
 
     def _rules(self, classes: Iterable[Hashable] | None, missing: bool = False) -> Iterable[str]:
-        names = None if classes is None else inputs.items(classes, "classes")
+        names = None if classes is None else display.labels(inputs.items(classes, "classes"))
         if names is not None and len(names) <= max(self.labels):
             raise ValueError(f"classes has no label for class {max(self.labels)}")
         missing = missing and self.takes_missing
         for label, condition in zip(self.labels, conditions(self.tree, missing)):
-            name = printable(names[label]) if names else f"class {label}"
+            name = names[label] if names else f"class {label}"
             yield f"{name} if {condition}" if condition else f"{name} always"
 
     def _blocks(self) -> Iterable[Block]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from xsrm_ref.paper.loss import Priors, Vector, Zeta, sizes
 from xsrm_ref.paper.penalty import Penalty
-from xsrm_ref.solvers.erm.budgets import BudgetSearch
+from xsrm_ref.solvers.tree.erm import TreeERM
 from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
@@ -37,7 +37,7 @@ class Routed:
 
     def fit(self, priors: Priors, k: Vector) -> tuple[Fraction, TreeClassifier]:
         """The least loss in G_k, and a pruning that has it."""
-        loss, witness = BudgetSearch(sizes(self._leaves), priors, k, self.model).solve()
+        loss, witness = TreeERM(sizes(self._leaves), priors, k, self.model).solve()
         return loss, self.pruning(witness).merged()
 
     def two_category(self, const: Fraction, penalty: Penalty) -> dict[int, Fitted]:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
-from typing import Any, cast
+from typing import Any
 
 from xsrm_ref import inputs
-from xsrm_ref.inputs import Incomplete, Real, brief
+from xsrm_ref.inputs import Incomplete, Real, Row, brief
 
 Point = Sequence[Real]
 
@@ -33,7 +33,7 @@ class Space:
     def headed(self, points: Sequence[Any], name: str) -> "Space":
         """The space of these points. The rows of a table bring the names of its columns."""
         space = self
-        for heading in sorted({getattr(x, "heading", ()) for x in points} - {()}):
+        for heading in sorted(_headings(points)):
             if not space.names:
                 space = replace(space, dimensions=len(heading), may_be_longer=False, names=heading)
             elif heading != space.names:
@@ -67,8 +67,8 @@ class Space:
                 f"{name} is {brief(x)}, of dimension {len(row)}, but the tree {self._needs()}"
             )
         read = [self._coordinate(value, f"{name}[{j}]") for j, value in enumerate(row)]
-        if hasattr(x, "heading"):
-            return cast(Point, x)
+        if isinstance(x, Row):
+            return x  # It keeps its heading.
         return Incomplete(read) if math.nan in read else tuple(read)
 
     def _coordinate(self, value: Any, name: str) -> Real:
@@ -98,3 +98,12 @@ class Space:
 
     def _needs(self) -> str:
         return f"needs {'at least ' * self.may_be_longer}{self.dimensions}"
+
+
+def _headings(points: Sequence[Any]) -> set[tuple[str, ...]]:
+    """The names of the columns that the points came from. A Series has them as its index."""
+    kinds = set(map(type, points))
+    headings = {kind.heading for kind in kinds if issubclass(kind, Row)}
+    if any(hasattr(kind, "iloc") for kind in kinds):
+        headings |= {tuple(x.index) for x in points if hasattr(x, "iloc")}
+    return {own for own in headings if set(map(type, own)) == {str}}
