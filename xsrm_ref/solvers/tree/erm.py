@@ -68,4 +68,6 @@ class _Beam:
             spare = gain - dot(self.prices, counts) + outlook - self.needed
             if spare >= 0 and all(map(le, counts, self._budgets)):
                 scores[state] = _PULL * dist(counts, aim) ** 2 - spare / self._dearest
-        return {state: states[state] for state in nsmallest(self._width, scores, scores.__getitem__)}
+        return {
+            state: states[state] for state in nsmallest(self._width, scores, scores.__getitem__)
+        }

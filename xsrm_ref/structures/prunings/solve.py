@@ -6,9 +6,9 @@ from typing import Any
 
 from xsrm_ref.paper.loss import Priors, Vector, Zeta, sizes
 from xsrm_ref.paper.penalty import Penalty
-from xsrm_ref.solvers.tree.erm import TreeERM
 from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
+from xsrm_ref.solvers.tree.erm import TreeERM
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
 from xsrm_ref.solvers.tree.narrowing import narrow
 from xsrm_ref.solvers.tree.nodes import Nodes

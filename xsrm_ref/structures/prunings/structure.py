@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import count
+from itertools import chain, count
 from numbers import Number
 from typing import Any, Self
 
@@ -97,6 +97,7 @@ class Prunings(BuiltIn, built_in=True):
     def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
         """For `loss_bound`. They hold even if the tree was grown on this sample."""
         self.complexity(of_kind(classifier, TreeClassifier), len(sample))
+        classifier.tree.space.headed(list(chain(*sample)), "sample")
         return on_tree(self.tree, classifier, sample)
 
     # The definitions take the leaves, by number, as their domain.
