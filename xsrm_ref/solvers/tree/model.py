@@ -11,7 +11,7 @@ from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
 from xsrm_ref.solvers.tree.nodes import Node, Nodes, Span
 
-_STEPS_PER_NODE = 30
+_STEPS_PER_NODE, _STEPS_PER_PAIR = 20, 12
 
 
 class Terms(Protocol):
@@ -99,12 +99,14 @@ class TreeModel:
     def combine(self, frontier: Terms, keep: Callable[[Node, States, int], States]) -> States:
         """The same, where `keep` chooses among a node's states, given their outlook."""
         done: list[States] = []
+        classes = len(self.most)
         for node, outlook, is_split in reversed(self._contenders(frontier)):
             states = _as_a_leaf(node, frontier, frontier.needed - outlook)
             if is_split:
                 left, right = done.pop(), done.pop()
-                frontier.spend(5 * len(left) * len(right))
+                frontier.spend((_STEPS_PER_PAIR + classes // 4) * len(left) * len(right))
                 _add_sums(states, left, right)
+                frontier.spend(4 * classes * len(states))  # States here differ in many classes.
             kept = keep(node, states, outlook)
             done.append({state: found for state, found in states.items() if state in kept})
         return done[0]
