@@ -182,7 +182,7 @@ def test_an_interrupted_run_leaves_a_valid_trace(command, monkeypatch):
         ("--trace a.png --plot ./a.png", "would overwrite the trace"),
         ("--plot problem.json", "must end in one of .png"),
         ("--plot nowhere/a.png", "in a folder that exists"),
-        ("--trace .", "must name a file"),
+        ("--trace .", "names a folder, not a file"),
         ("problem.json --seed 1", "--seed has no effect"),
         ("problem.json --initial 5 --trace t", "the pool of 'hot' has 4 points"),
         ("--steps -1", "--steps must be at least 0"),
