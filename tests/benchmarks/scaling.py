@@ -130,7 +130,7 @@ def calls(folder):
         "loss_bound on a tree, points": (2000, lambda n: P(xr.loss_bound, tree, *fitted(tree, *plane(n)))),
         "holdout_bound, points": (10**4, lambda n: P(xr.holdout_bound, half, *noisy(n))),
         "is_well_defined, domain": (1000, lambda n: P(xr.is_well_defined, [range(0, n, 2), range(1, n, 2)], range(n))),
-        "vc_dimension, hypotheses": (30, lambda n: P(xr.vc_dimension, [range(j) for j in range(n)], range(300))),
+        "vc_dimension, hypotheses": (30, lambda n: P(xr.vc_dimension, [range(j, j + 9) for j in range(n)], range(310))),
         "tightest_witness, steps": (1000, lambda n: P(xr.tightest_witness, trajectory(n))),
         "check_generating, steps": (1000, lambda n: P(xr.check_generating, trajectory(n), lambda N: N // 3, 9)),
         "nm_choices, classes": (100, lambda M: P(xr.nm_choices, *vectors(M))),

@@ -24,9 +24,12 @@ def is_well_defined(parts: Iterable[HypothesisLike], domain: Iterable[Any]) -> b
     >>> is_well_defined([{1}, {2, 3}], [1, 2, 3]), is_well_defined([{1, 2}, {2, 3}], [1, 2, 3])
     (True, False)
     """
-    places = Domain(domain)
-    sets = [places.subset(places.mask(part, f"parts[{i}]")) for i, part in enumerate(parts)]
-    return structures.is_well_defined(sets, frozenset(places.points))
+    finite = Domain(domain)
+    sets = [
+        frozenset(finite.places(part, f"parts[{i}]"))
+        for i, part in enumerate(inputs.items(parts, "parts", "CLASSES"))
+    ]
+    return structures.is_well_defined(sets, frozenset(range(len(finite.points))))
 
 
 def vc_dimension(hypotheses: Iterable[HypothesisLike], domain: Iterable[Any]) -> int:

@@ -35,15 +35,15 @@ class Domain:
             raise ValueError(f"{name}: the point {brief(point)} is not in the domain")
         return place
 
-    def mask(self, hypothesis: HypothesisLike, name: str) -> int:
-        """The mask of one boolean classifier."""
+    def places(self, hypothesis: HypothesisLike, name: str) -> set[int]:
+        """The indices of the points where one boolean classifier is 1."""
         if callable(hypothesis):
-            return sum([1 << place for place, x in enumerate(self.points) if hypothesis(x)])
+            return {place for place, x in enumerate(self.points) if hypothesis(x)}
         if not isinstance(hypothesis, Iterable):
             raise TypeError(
                 f"{name} must be a set of points or a function, not {brief(hypothesis)}"
             )
-        return sum({1 << self.place(point, name) for point in hypothesis})
+        return {self.place(point, name) for point in hypothesis}
 
     def masks(self, hypotheses: Iterable[HypothesisLike], name: str) -> list[int]:
         """The distinct masks of a class, ascending."""
@@ -51,7 +51,7 @@ class Domain:
         masks = set()
         for place, hypothesis in enumerate(hypotheses):
             budget.spend(1)
-            masks.add(self.mask(hypothesis, f"{name}[{place}]"))
+            masks.add(sum([1 << j for j in self.places(hypothesis, f"{name}[{place}]")]))
         if not masks:
             raise ValueError(f"{name} is empty")
         return sorted(masks)
