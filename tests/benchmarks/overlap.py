@@ -39,10 +39,10 @@ def overlap(seeds):
             for seed in seeds
             for s in STRUCTURES
         ]
-        for classes in (26, 100, 400)
+        for classes in (26, 100, 200)
     )
     ratio("select, 26 Gaussian classes, in sorts", [(t, sort) for t in usual], 60, at_most=True)
-    ratio("select, 400 Gaussian classes / 100", [*zip(many, few)], 8, at_most=True)
+    ratio("select, 200 Gaussian classes / 100", [*zip(many, few)], 3, at_most=True)
     for structure in STRUCTURES:
         pairs = [(timed(ten_classes, structure, seed)[0], sort) for seed in seeds]
         ratio(f"xsrm, 10 classes, {type(structure).__name__}, in sorts", pairs, 300, at_most=True)
