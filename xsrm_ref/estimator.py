@@ -74,7 +74,7 @@ class SRMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         shares = tuple(Fraction(m_i, len(y)) for m_i in m.tolist())
         priors = shares if self.priors is None else inputs.priors(self.priors, classes)
         weights = numpy.array([float(p / share) for p, share in zip(priors, shares)])
-        self.estimator_ = self._new_tree().fit(X, indices, sample_weight=weights[indices])
+        self.estimator_ = self._new_tree().fit(X, y, sample_weight=weights[indices])
 
         tree, nodes = from_fitted(self.estimator_, getattr(self, "feature_names_in_", None))
         self._leaf_of_node = numpy.zeros(len(tree.splits), dtype=int)
@@ -84,7 +84,9 @@ class SRMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         points = [leaves[indices == i].tolist() * (1 + (m_i == 1)) for i, m_i in enumerate(m)]
         search = PruningSearch(tree, int, priors, const, penalty)  # The points are leaves already.
         candidates = _candidates(search, points)
-        self.selection_ = srm.selection(candidates, sizes(points), priors, const, penalty, classes)
+        self.selection_ = srm.selection(
+            candidates, sizes(points), priors, const, penalty, classes, tree.space.names
+        )
         self.next_class_: Hashable = classes[nm.query(rule, self.selection_, penalty, step=1)]
         pruning = cast(TreeClassifier, self.selection_.classifier)
         widths = [last - first for first, last in pruning.nodes_in(tree)]

@@ -1,6 +1,7 @@
 """Pictures. Each function draws on a matplotlib `Axes`, a new one by default, and returns it."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from colorsys import hsv_to_rgb
 from itertools import chain, cycle, pairwise
 from typing import Any
 
@@ -20,7 +21,7 @@ except ModuleNotFoundError as error:
 
 from xsrm_ref import display, inputs
 from xsrm_ref.experiments.outcomes import MEASURES, Comparison, Measure
-from xsrm_ref.inputs import Counts, PenaltyLike, Priors, Sample, SampleLike, on_the_line
+from xsrm_ref.inputs import Counts, Incomplete, PenaltyLike, Priors, Sample, SampleLike, on_the_line
 from xsrm_ref.oracle.run import Run, Step
 from xsrm_ref.oracle.trajectory import nm_state, optimal_allocations
 from xsrm_ref.paper.loss import Classifier
@@ -42,9 +43,14 @@ def sample(
 ) -> Axes:
     """The points of each class, on the line or in the plane, over the classifier's regions."""
     sample = Sample(sample)
-    first = next(chain.from_iterable(sample), None)
+    total, first = sum(sample.m), next(chain.from_iterable(sample), None)
+    whole = [[x for x in own if not isinstance(x, Incomplete)] for own in sample]
+    inputs.heading(list(chain(*sample)), "sample", getattr(classifier, "heading", ()))
+    sample = Sample.unchecked(whole, sample.classes)
     ax = (_in_the_plane if isinstance(first, tuple) else _on_the_line)(sample, classifier, ax)
-    ax.set_title("The sample" if classifier is None else "The sample and its classifier")
+    title = "The sample" if classifier is None else "The sample and its classifier"
+    left_out = total - sum(sample.m)
+    ax.set_title(f"{title} (rows with a missing value left out: {left_out})" if left_out else title)
     return ax
 
 
@@ -56,9 +62,9 @@ def complexities(
     ax = _axes(ax)
     times = [step.n for step in steps]
     for i in range(len(steps[0].m)):
-        ax.plot(times, [step.k[i] for step in steps], color=f"C{i}", drawstyle="steps-post")
+        ax.plot(times, [step.k[i] for step in steps], color=_colour(i), drawstyle="steps-post")
         if target:
-            ax.axhline(target[i], color=f"C{i}", linestyle=":")
+            ax.axhline(target[i], color=_colour(i), linestyle=":")
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(ylabel=r"$\hat{k}_i$", title="Complexity")
     return _over_time(ax, steps[0].classes, "$k^*$" if target else None)
@@ -77,7 +83,7 @@ def shares(
     ax = _axes(ax)
     times = [step.n for step in steps]
     for i in range(len(steps[0].m)):
-        ax.plot(times, [step.m[i] / sum(step.m) for step in steps], color=f"C{i}")
+        ax.plot(times, [step.m[i] / sum(step.m) for step in steps], color=_colour(i))
     if target:
         marks = [steps[count - 1] for count in _spread(len(steps))]
         marks = [step for step in marks if sum(step.m) >= floor * len(target)]
@@ -86,7 +92,7 @@ def shares(
             for s in marks
         ]
         for i in range(len(target)):
-            ax.plot([s.n for s in marks], [m[i] / sum(m) for m in optima], ":", color=f"C{i}")
+            ax.plot([s.n for s in marks], [m[i] / sum(m) for m in optima], ":", color=_colour(i))
     ax.set(ylabel=r"$m_i \,/\, \Vert m \Vert$", title="Share of the sample")
     return _over_time(ax, steps[0].classes, "$m^*$" if target else None)
 
@@ -167,7 +173,7 @@ def _on_the_line(sample: Sample, classifier: Classifier | None, ax: Axes | None)
         )
     ax = _axes(ax)
     for i, xs in enumerate(rows):
-        ax.plot(xs, [i] * len(xs), "|", color=f"C{i}", markersize=11, rasterized=len(xs) > _MANY)
+        ax.plot(xs, [i] * len(xs), "|", color=_colour(i), markersize=11, rasterized=len(xs) > _MANY)
     if isinstance(classifier, LineClassifier):
         cuts = _doubles(classifier.cuts, "cuts")
         for cut in cuts:
@@ -179,7 +185,7 @@ def _on_the_line(sample: Sample, classifier: Classifier | None, ax: Axes | None)
         spans = [((float(left), float(right)), i) for ((left, right),), i in regions]
     ax.set_xlim(ax.get_xlim())  # The regions fill the view, and must not widen it.
     for (left, right), i in spans:
-        ax.axvspan(left, right, color=f"C{i}", alpha=_TINT, linewidth=0)
+        ax.axvspan(left, right, color=_colour(i), alpha=_TINT, linewidth=0)
     ax.set_yticks(range(len(rows)), _literal(sample.classes))
     ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel="x", ylabel="class")
     return ax
@@ -190,29 +196,32 @@ def _in_the_plane(sample: Sample, classifier: Classifier | None, ax: Axes | None
     clouds = [_coordinates(own, f"sample[{i}]") for i, own in enumerate(sample)]
     ax = _axes(ax)
     dots = [
-        ax.plot(xs, ys, ".", color=f"C{i}", markersize=5, rasterized=len(xs) > _MANY)[0]
+        ax.plot(xs, ys, ".", color=_colour(i), markersize=5, rasterized=len(xs) > _MANY)[0]
         for i, (xs, ys) in enumerate(clouds)
     ]
     view = [ax.get_xlim(), ax.get_ylim()]
-    ax.set(xlim=view[0], ylim=view[1], xlabel="x[0]", ylabel="x[1]")
+    names = sample.heading or getattr(classifier, "heading", ()) or ("x[0]", "x[1]")
+    ax.set(xlim=view[0], ylim=view[1], **dict(zip(("xlabel", "ylabel"), _literal(names))))
     if isinstance(classifier, TreeClassifier):
         for box, i in classifier.regions(view):
             (left, right), (bottom, top) = ([float(end) for end in side] for side in box)
-            look = {"facecolor": to_rgba(f"C{i}", _TINT), "edgecolor": "0.25", "linewidth": 0.5}
+            look = {"facecolor": to_rgba(_colour(i), _TINT), "edgecolor": "0.25", "linewidth": 0.5}
             ax.add_patch(Rectangle((left, bottom), right - left, top - bottom)).set(**look)
-        if names := classifier.tree.space.names:
-            across, up = _literal(names)[:2]
-            ax.set(xlabel=across, ylabel=up)
     elif classifier is not None:
         xs, ys = (
             [low + (high - low) * (j + 0.5) / _GRID for j in range(_GRID)] for low, high in view
         )
         answers = inputs.predictions(classifier, [(x, y) for y in ys for x in xs], sample.classes)
-        tints = [to_rgba(f"C{i}", _TINT) for i in range(len(sample))]
+        tints = [to_rgba(_colour(i), _TINT) for i in range(len(sample))]
         pixels = [[tints[i] for i in answers[j : j + _GRID]] for j in range(0, _GRID**2, _GRID)]
         ax.imshow(pixels, extent=(*view[0], *view[1]), origin="lower", aspect="auto")
     _legend(ax, dots, _literal(sample.classes), **_BESIDE)
     return ax
+
+
+def _colour(i: int) -> Any:
+    """matplotlib's own ten, and then hues that step by the golden ratio, and so never repeat."""
+    return f"C{i}" if i < 10 else hsv_to_rgb(i * 0.6180339887 % 1, 0.85, (0.9, 0.55)[i % 2])
 
 
 def _axes(ax: Axes | None) -> Axes:
@@ -237,7 +246,7 @@ def _over_time(ax: Axes, classes: Sequence[Hashable], target: str | None) -> Axe
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
     ax.set_xlim(left=0)
     ax.set_xlabel("step n")
-    handles = [Line2D([], [], color=f"C{i}") for i in range(len(classes))]
+    handles = [Line2D([], [], color=_colour(i)) for i in range(len(classes))]
     labels = _literal(classes)
     if target:
         handles.append(Line2D([], [], color="0.25", linestyle=":"))

@@ -4,6 +4,7 @@ import copy
 import math
 import pickle
 from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from itertools import product
 from random import Random
@@ -139,6 +140,16 @@ def test_a_deep_tree_meets_no_recursion_limit():
     assert repr(c).endswith("; class 1 if 1 <= x[0] < 2; and 2,998 more>")
 
 
+def test_erm_on_a_long_chain_looks_no_deeper_than_k_allows(monkeypatch):
+    """99 leaves take one point each, and the last takes 1,451 of the other 2,901."""
+    monkeypatch.setattr(xr.limits, "STEPS", 1_000_000)
+    chain = None
+    for cut in range(2999, 0, -1):
+        chain = (0, cut, None, chain)
+    fit = xr.erm(Prunings(chain), [range(0, 3000, 2), range(1, 3000, 2)], H, (100, 100))
+    assert fit.loss == Fraction(3000 - 99 - 1451, 3000)
+
+
 def test_regions_are_the_leaves_within_a_box():
     c = TreeClassifier((0, 0.5, 0, (1, 2, 1, (1, 9, 2, 0))))
     assert c.regions([(0, 1), (0, 3)]) == [
@@ -194,12 +205,12 @@ def test_columns_in_another_order_are_refused(frame):
             partial(xr.loss_bound, structure, chosen.classifier, wrong, H),
         ]
     for call in calls:
-        with pytest.raises(ValueError, match="column 0 is 'v', but the tree's is 'u'"):
+        with pytest.raises(ValueError, match="column 0 is 'v', not 'u'"):
             call()
 
 
 def test_one_row_of_a_data_frame_is_read_by_its_index():
     c = TreeClassifier((0, 1, 0, 1), names=["u", "v"])
     assert c(pd.Series({"u": 2, "v": 0})) == c(pd.Series([2, 0])) == 1
-    with pytest.raises(ValueError, match="column 0 is 'v', but the tree's is 'u'"):
+    with pytest.raises(ValueError, match="column 0 is 'v', not 'u'"):
         c(pd.Series({"v": 0, "u": 2}))

@@ -61,6 +61,13 @@ def test_priors_shape_the_tree_too():
     assert stump.random_state is None
 
 
+@pytest.mark.parametrize("labels", [(1, 2), ("a", "b")])
+def test_the_trees_class_weights_go_by_label(labels):
+    tree = DecisionTreeClassifier(class_weight=dict(zip(labels, (1, 3))))
+    model = SRMClassifier(tree).fit([[0], [1], [2], [3]], np.repeat(labels, 2))
+    assert model.estimator_.tree_.value[0].tolist() == [[0.25, 0.75]]
+
+
 def test_a_table_with_names_and_missing_values():
     penguins = load_penguins()
     table = penguins.filter(regex="_mm")

@@ -136,6 +136,8 @@ class Problem:
             cause = "no G_k has loss 0"
             if self.bayes_loss:
                 cause = f"the Bayes loss is {display.short(self.bayes_loss)}"
+            elif isinstance(structure, Prunings):
+                cause += '. A float is taken exactly, so write an end such as 0.3 as "0.3"'
             raise ValueError(f"k* does not exist, because Assumption 1 fails: {cause}")
         return bayes.k_star(f_star.minimal)[0]
 

@@ -35,7 +35,7 @@ def encode(value: Any) -> Any:
         return value
     if isinstance(value, Incomplete):
         kind = Incomplete
-    elif kind is tuple or isinstance(value, Row):  # Its heading is not saved.
+    elif kind is tuple or isinstance(value, Row):  # A sample saves its heading just once.
         return _encode_each(value)
     if not (form := _FORMS.get(f"{kind.__module__.split('.')[0]}.{kind.__name__}")):
         raise TypeError(

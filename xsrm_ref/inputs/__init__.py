@@ -23,7 +23,7 @@ from xsrm_ref.inputs.numbers import (
 )
 from xsrm_ref.inputs.options import PenaltyLike, named, penalty, rule_name
 from xsrm_ref.inputs.per_class import Counts, PerClass, Priors, priors, vector
-from xsrm_ref.inputs.rows import Incomplete, Row
+from xsrm_ref.inputs.rows import Incomplete, Row, heading
 from xsrm_ref.inputs.sample import Sample, SampleLike, as_sample
 from xsrm_ref.inputs.text import brief
 
@@ -50,6 +50,7 @@ __all__ = [
     "confidence",
     "constant",
     "hashable",
+    "heading",
     "in_class_order",
     "items",
     "keyed",

@@ -7,6 +7,7 @@ from typing import Any
 from xsrm_ref.inputs.columns import plain
 from xsrm_ref.inputs.containers import unpack
 from xsrm_ref.inputs.labels import pass_for_indices
+from xsrm_ref.inputs.rows import heading
 from xsrm_ref.inputs.text import brief
 from xsrm_ref.paper.loss import Classifier
 
@@ -19,8 +20,11 @@ def predictions(
 ) -> list[int]:
     """The class index of each point. Given the labels, a user's classifier may answer with those.
 
-    A classifier that has the method `classify_all(points)` is asked only once.
+    A classifier that has the method `classify_all(points)` is asked only once. One that has a
+    `heading` is refused the rows of a table with other columns.
     """
+    if isinstance(names := getattr(classifier, "heading", None), tuple):
+        heading(points, "points", names)
     at_once = getattr(_checked(classifier), "classify_all", None)
     answers = list(unpack(at_once(points), "its answers") if at_once else map(classifier, points))
     if len(answers) != len(points):

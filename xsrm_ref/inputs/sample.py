@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from xsrm_ref.inputs.columns import column, plain
-from xsrm_ref.inputs.containers import category_order, items, keyed
+from xsrm_ref.inputs.containers import category_order, items, keyed, unpack
 from xsrm_ref.inputs.labels import (
     Labels,
     as_written,
@@ -17,6 +17,7 @@ from xsrm_ref.inputs.labels import (
     ordered,
     pass_for_indices,
 )
+from xsrm_ref.inputs.rows import Incomplete, heading
 from xsrm_ref.inputs.text import brief
 from xsrm_ref.paper.loss import Vector
 
@@ -117,10 +118,29 @@ class Sample:
             raise ValueError("the sample is empty, so it has no frequencies")
         return {label: Fraction(m_i, total) for label, m_i in zip(self.classes, self.m)}
 
-    def extended(self, label: Hashable, points: Iterable[Any]) -> "Sample":
-        """This sample with more points of the class that has this label."""
+    @property
+    def heading(self) -> tuple[str, ...]:
+        """The names of the columns, if the points are rows of a table that has names."""
+        names: tuple[str, ...] = ()
+        for i, own in enumerate(self.points):
+            names = heading(own, f"sample[{i}]", names)
+        return names
+
+    def extended(
+        self, label: Hashable, points: Iterable[Any], *, missing: bool = False
+    ) -> "Sample":
+        """This sample with more points of the class that has this label.
+
+        A row may lack some entries with `missing`, or if a row of the sample already does.
+        """
+        try:
+            new = column(points := unpack(points, "points"), "points", missing)
+        except ValueError:
+            if not any(isinstance(x, Incomplete) for own in self.points for x in own):
+                raise
+            new = column(points, "points", missing=True)
         groups = list(self.points)
-        groups[self._index(label)] += column(points, "points")
+        groups[self._index(label)] += new
         return Sample.unchecked(groups, self.classes)
 
     def __len__(self) -> int:

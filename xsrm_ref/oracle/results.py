@@ -21,11 +21,14 @@ class Fit:
     classifier: Classifier
     loss: Fraction
     classes: tuple[Hashable, ...] = field(repr=False)
+    heading: tuple[str, ...] = field(default=(), kw_only=True, repr=False, compare=False)
+    """The names of the sample's columns, which a table must have for `predict`."""
 
     def predict(self, points: Iterable[Any]) -> list[Hashable]:
         """The user's label for each point. The classifier itself gives class indices."""
         missing = getattr(self.classifier, "takes_missing", False)
         xs, M = inputs.column(points, "points", missing=missing), len(self.classes)
+        inputs.heading(xs, "points", self.heading)
         try:
             return [self.classes[i] for i in inputs.predictions(self.classifier, xs, M)]
         except (TypeError, ValueError):
@@ -50,8 +53,7 @@ class Fit:
         names = display.labels(self.classes)
         ends = ["-inf", *map(display.printable, c.cuts), "inf"]
         regions = [
-            [f"  from {ends[j]}", f"to {ends[j + 1]}", names[i]]
-            for j, i in enumerate(c.labels)
+            [f"  from {ends[j]}", f"to {ends[j + 1]}", names[i]] for j, i in enumerate(c.labels)
         ]
         return display.table(regions)
 

@@ -115,15 +115,18 @@ class Run(Iterator[Step]):
         settings = self._priors, self._const, self._penalty
         structure = self._structure
         search = structure.search(*settings) if isinstance(structure, Structure) else None
+        heading = self.sample.heading
 
         def standard_step(n: int, zeta: Zeta) -> Step:
+            if heading:
+                inputs.heading([own[-1] for own in zeta], "source", heading)
             if search and isinstance(structure, Structure):
                 used, candidates = structure, search(zeta)
             else:
                 sample = self.sample
                 used = structure_for(structure, sample)
                 candidates = used.search(*settings)(checked_sample(used, sample).points)
-            chosen = srm.selection(candidates, sizes(zeta), *settings, self._classes)
+            chosen = srm.selection(candidates, sizes(zeta), *settings, self._classes, heading)
             fields = vars(chosen).copy()  # A user's rule may add cached properties.
             query = nm.query(self._rule, chosen, self._penalty, self._step)
             return Step(**fields, n=n, query=query, structure=used, _drawn=zeta)

@@ -27,7 +27,7 @@ def erm(structure: Structure, sample: SampleLike, priors: Priors, k: Counts) -> 
     sample = checked_sample(structure, sample)
     p, k = inputs.priors(priors, sample.classes), structure.check_k(k, sample.classes)
     fitted = structure.fit(sample, p, k)
-    return Fit(fitted[1], fitted[0], sample.classes) if fitted else None
+    return Fit(fitted[1], fitted[0], sample.classes, heading=sample.heading) if fitted else None
 
 
 def select(
@@ -52,7 +52,7 @@ def select(
     p = inputs.priors(priors, sample.classes)
     const, penalty = inputs.constant(const), inputs.penalty(penalty)
     candidates = structure.search(p, const, penalty)(sample.points)
-    return selection(candidates, sample.m, p, const, penalty, sample.classes)
+    return selection(candidates, sample.m, p, const, penalty, sample.classes, sample.heading)
 
 
 def select_from_losses(
@@ -97,7 +97,9 @@ def select_two_category(
     k = minimisers[0]
     loss, classifier = fits[k]
     penalised_loss = penalty(m, k) * const + loss
-    return TwoCategorySelection(classifier, loss, sample.classes, k, penalised_loss, minimisers)
+    return TwoCategorySelection(
+        classifier, loss, sample.classes, k, penalised_loss, minimisers, heading=sample.heading
+    )
 
 
 def erm_by_enumeration(
@@ -107,7 +109,7 @@ def erm_by_enumeration(
     sample = checked_sample(structure, sample)
     p, k = inputs.priors(priors, sample.classes), structure.check_k(k, sample.classes)
     fitted = _enumerated(Listing(structure, sample), p, k)
-    return Fit(fitted[1], fitted[0], sample.classes) if fitted else None
+    return Fit(fitted[1], fitted[0], sample.classes, heading=sample.heading) if fitted else None
 
 
 def select_by_enumeration(
@@ -125,7 +127,7 @@ def select_by_enumeration(
     listing = Listing(structure, sample)
     fits = {k: _enumerated(listing, p, k) for k in product(*listing.levels())}
     candidates = {k: fitted for k, fitted in fits.items() if fitted}
-    return selection(candidates, sample.m, p, const, penalty, sample.classes)
+    return selection(candidates, sample.m, p, const, penalty, sample.classes, sample.heading)
 
 
 def selection(
@@ -135,11 +137,14 @@ def selection(
     const: Fraction,
     penalty: Penalty,
     classes: Labels,
+    heading: tuple[str, ...],
 ) -> Selection:
     """Step (3) on empirical minimisers that include those of F̂."""
     losses = {k: loss for k, (loss, _) in candidates.items()}
     choice = _choice(losses, m, priors, const, penalty, classes)
-    return Selection(**vars(choice), classifier=candidates[choice.k][1], classes=classes)
+    return Selection(
+        **vars(choice), classifier=candidates[choice.k][1], classes=classes, heading=heading
+    )
 
 
 def _choice(

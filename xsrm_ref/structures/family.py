@@ -1,7 +1,7 @@
 """Any learner with one complexity for all classes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
 from numbers import Number
@@ -61,14 +61,18 @@ class Family(BuiltIn, built_in=True):
         is_its_predict = hasattr(owner, "get_params") and fitted == getattr(owner, "predict", None)
         model = owner if is_its_predict else fitted
         if not hasattr(model, "predict"):
-            return fitted
+            return (
+                HeadedClassifier(fitted, sample.heading)
+                if callable(fitted) and sample.heading
+                else fitted
+            )
         for label in map(inputs.plain, getattr(model, "classes_", ())):
             if label not in range(len(sample)):
                 raise ValueError(
                     f"fit returned a model with the label {brief(label)}: train it to give the "
                     "points of sample[i] the label i"
                 )
-        return ModelClassifier(model)
+        return ModelClassifier(model, sample.heading)
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         scorer = Scorer(priors, "fit")
@@ -103,10 +107,28 @@ class Family(BuiltIn, built_in=True):
 
 
 @dataclass(frozen=True)
+class HeadedClassifier:
+    """A function that was fitted to the rows of a table, and is refused other columns."""
+
+    function: Classifier
+    heading: tuple[str, ...] = field(repr=False)
+
+    def __call__(self, x: Any) -> int:
+        inputs.heading((x,), "the point", self.heading)
+        return self.function(x)
+
+    def classify_all(self, points: Sequence[Any]) -> Any:
+        """The function's answers, from one call if it allows that."""
+        at_once = getattr(self.function, "classify_all", None)
+        return at_once(points) if at_once else list(map(self.function, points))
+
+
+@dataclass(frozen=True)
 class ModelClassifier:
     """A model whose `predict` takes many points, as a classifier."""
 
     model: Any
+    heading: tuple[str, ...] = field(default=(), repr=False)
 
     def __call__(self, x: Any) -> int:
         return inputs.predictions(self, [x], limits.CLASSES)[0]

@@ -19,27 +19,33 @@ class Node:
     """A node with its points. `gains` has a pair (class, weight) for each class that is present.
 
     It is `settled` if its points share a class or a leaf. Then any pruning below it can be
-    replaced by one of its own labels, with no less gain.
+    replaced by one of its own labels, with no less gain. It is also settled at the greatest depth.
     """
 
-    __slots__ = ("children", "gains", "settled", "slices", "span")
+    __slots__ = ("children", "depth", "gains", "settled", "slices", "span")
 
-    def __init__(self, span: Span, slices: Slices, gains: Gains, settled: bool) -> None:
-        self.span, self.slices, self.gains, self.settled = span, slices, gains, settled
+    def __init__(self, span: Span, depth: int, slices: Slices, gains: Gains, settled: bool) -> None:
+        self.span, self.depth, self.slices = span, depth, slices
+        self.gains, self.settled = gains, settled
         self.children: tuple[Node, Node] | None = None
 
 
 class Nodes:
     """The nodes of a tree on one sample, each made when it is first asked for.
 
-    `leaves[i]` holds the leaf of each point of class i, ascending.
+    `leaves[i]` holds the leaf of each point of class i, ascending. No node lies below `depth`.
     """
 
     def __init__(
-        self, span: Span, middle: Middle, leaves: Sequence[list[int]], weights: Sequence[int]
+        self,
+        span: Span,
+        middle: Middle,
+        leaves: Sequence[list[int]],
+        weights: Sequence[int],
+        depth: int,
     ) -> None:
-        self._middle, self.leaves, self._weights = middle, leaves, weights
-        self.root = self._node(span, [(i, 0, len(own)) for i, own in enumerate(leaves)])
+        self._middle, self.leaves, self._weights, self._depth = middle, leaves, weights, depth
+        self.root = self._node(span, 0, [(i, 0, len(own)) for i, own in enumerate(leaves)])
 
     def children(self, node: Node) -> tuple[Node, Node]:
         """The two halves of a node that is not settled."""
@@ -52,14 +58,18 @@ class Nodes:
                     left.append((i, start, at))
                 if at < stop:
                     right.append((i, at, stop))
-            node.children = self._node((first, middle), left), self._node((middle, last), right)
+            depth = node.depth + 1
+            node.children = (
+                self._node((first, middle), depth, left),
+                self._node((middle, last), depth, right),
+            )
         return node.children
 
-    def _node(self, span: Span, slices: list[tuple[int, int, int]]) -> Node:
+    def _node(self, span: Span, depth: int, slices: list[tuple[int, int, int]]) -> Node:
         gains = [(i, self._weights[i] * (stop - start)) for i, start, stop in slices]
-        settled = len(slices) < 2
+        settled = len(slices) < 2 or depth >= self._depth
         if not settled:
             ends = {self.leaves[i][end] for i, start, stop in slices for end in (start, stop - 1)}
             settled = len(ends) == 1
         # The garbage collector passes over tuples of integers, but not over lists.
-        return Node(span, tuple(slices), tuple(gains), settled)
+        return Node(span, depth, tuple(slices), tuple(gains), settled)

@@ -74,6 +74,11 @@ class TreeClassifier(Shown, Sealed):
         return self.tree.space.takes_missing
 
     @property
+    def heading(self) -> tuple[str, ...]:
+        """The names of the features, if they are known."""
+        return self.tree.space.names
+
+    @property
     def depths(self) -> tuple[int, ...]:
         """The number of cuts on the path to each leaf."""
         return self.tree.depths

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from xsrm_ref.paper.loss import Priors, Vector, Zeta, sizes
@@ -37,7 +38,8 @@ class Routed:
 
     def fit(self, priors: Priors, k: Vector) -> tuple[Fraction, TreeClassifier]:
         """The least loss in G_k, and a pruning that has it."""
-        loss, witness = TreeERM(sizes(self._leaves), priors, k, self.model).solve()
+        build = partial(self.model, depth=sum(k) // 2 - 1)  # A leaf at depth d makes d others.
+        loss, witness = TreeERM(sizes(self._leaves), priors, k, build).solve()
         return loss, self.pruning(witness).merged()
 
     def two_category(self, const: Fraction, penalty: Penalty) -> dict[int, Fitted]:
@@ -54,11 +56,12 @@ class Routed:
         nodes = self.model([1] * len(self._leaves)).nodes
         return tuple(tuple([2 * count for count in counts]) for counts in perfect_counts(nodes))
 
-    def model(self, weights: Sequence[int]) -> TreeModel:
+    def model(self, weights: Sequence[int], depth: int | None = None) -> TreeModel:
         """What a search needs, if a point of class i weighs `weights[i]`."""
         tree, points = self._tree, sum(sizes(self._leaves))
         most = min(tree.leaves, 1 + points * tree.depth)  # Each split lies above some point.
-        return TreeModel(Nodes(tree.root, tree.middle, self._leaves, weights), most)
+        depth = tree.depth if depth is None else depth
+        return TreeModel(Nodes(tree.root, tree.middle, self._leaves, weights, depth), most)
 
     def pruning(self, witness: Any) -> TreeClassifier:
         """The classifier that a search has found."""

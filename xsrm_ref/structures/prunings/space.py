@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import Any
 
 from xsrm_ref import inputs
@@ -32,22 +32,14 @@ class Space:
 
     def headed(self, points: Sequence[Any], name: str) -> "Space":
         """The space of these points. The rows of a table bring the names of its columns."""
-        space = self
-        for heading in sorted(_headings(points)):
-            if not space.names:
-                space = replace(space, dimensions=len(heading), may_be_longer=False, names=heading)
-            elif heading != space.names:
-                pairs = enumerate(zip_longest(heading, space.names))
-                j, (found, wanted) = next((j, pair) for j, pair in pairs if pair[0] != pair[1])
-                raise ValueError(
-                    f"{name}: column {j} is {brief(found)}, but the tree's is {brief(wanted)}: "
-                    f"pass the columns {brief(list(space.names))} in that order"
-                )
-        return space
+        names = inputs.heading(points, name, self.names)
+        if names == self.names:
+            return self
+        return replace(self, dimensions=len(names), may_be_longer=False, names=names)
 
     def points(self, points: tuple[Any, ...], name: str) -> tuple[Point, ...]:
         """The points of one class, each as a tuple of real numbers."""
-        self.headed(points, name)
+        inputs.heading(points, name, self.names)
         if self._are_plain(points):
             return points
         rows = tuple([tuple(x) if type(x) is list else (x,) for x in points])
@@ -59,7 +51,7 @@ class Space:
         """One point. A bare number has one coordinate."""
         if type(x) is tuple and self._are_plain((x,)):
             return x
-        self.headed((x,), name)
+        inputs.heading((x,), name, self.names)
         is_row = isinstance(x, Iterable) and not isinstance(x, str) and getattr(x, "ndim", 1) != 0
         row = inputs.items(x, name) if is_row else [x]
         if not self._fits(len(row)):
@@ -98,12 +90,3 @@ class Space:
 
     def _needs(self) -> str:
         return f"needs {'at least ' * self.may_be_longer}{self.dimensions}"
-
-
-def _headings(points: Sequence[Any]) -> set[tuple[str, ...]]:
-    """The names of the columns that the points came from. A Series has them as its index."""
-    kinds = set(map(type, points))
-    headings = {kind.heading for kind in kinds if issubclass(kind, Row)}
-    if any(hasattr(kind, "iloc") for kind in kinds):
-        headings |= {tuple(x.index) for x in points if hasattr(x, "iloc")}
-    return {own for own in headings if set(map(type, own)) == {str}}

@@ -97,7 +97,7 @@ class Prunings(BuiltIn, built_in=True):
     def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
         """For `loss_bound`. They hold even if the tree was grown on this sample."""
         self.complexity(of_kind(classifier, TreeClassifier), len(sample))
-        classifier.tree.space.headed(list(chain(*sample)), "sample")
+        inputs.heading(list(chain(*sample)), "sample", classifier.heading)
         return on_tree(self.tree, classifier, sample)
 
     # The definitions take the leaves, by number, as their domain.
