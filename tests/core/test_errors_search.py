@@ -56,11 +56,11 @@ def test_the_error_names_the_argument_and_the_cause(kind, call, text):
     assert message(kind, call) == text
 
 
-def refused(name, monkeypatch, call):
+def refused(name, advice, monkeypatch, call):
     """What the message says after the limit and the way out."""
     with monkeypatch.context() as patch:
         patch.setattr(xr.limits, name, 100)
-        start = past(f"the exact search needs more {name.lower()}", name, FEWER)
+        start = past(f"the exact search needs more {name.lower()}", name, f"{advice}, or {FEWER}")
         text = message(xr.LimitError, call)
     assert text.startswith(start)
     return text.removeprefix(start)
@@ -71,7 +71,7 @@ def test_a_refused_selection_gives_its_best_k_and_a_true_gap(name, monkeypatch):
     problem = xr.Intervals(), *problems.labelled(300, noise=0.8, classes=6)
     k, gap = re.fullmatch(
         r"\. The best so far is k = (.*), and the least criterion is within a gap of (.*)% of its own",
-        refused(name, monkeypatch, lambda: xr.select(*problem, const=0.5)),
+        refused(name, "try another const", monkeypatch, lambda: xr.select(*problem, const=0.5)),
     ).groups()
     k, best = ast.literal_eval(k), xr.select(*problem, const=0.5)
     criterion = xr.erm(*problem, k).loss + xr.epsilon(best.m, k, best.priors, const=0.5)
@@ -88,7 +88,7 @@ def test_a_refused_erm_gives_its_best_loss_and_a_true_gap(name, monkeypatch):
     problem = T, *problems.labelled(600, noise=0.3, classes=6), [16] * 6
     loss, gap = re.fullmatch(
         r"\. The best so far has a loss of at most (.*), and a gap of (.*) to the least",
-        refused(name, monkeypatch, lambda: xr.erm(*problem)),
+        refused(name, "lower k", monkeypatch, lambda: xr.erm(*problem)),
     ).groups()
     assert float(loss) - 0.001 - float(gap) <= xr.erm(*problem).loss <= float(loss) < 1
 

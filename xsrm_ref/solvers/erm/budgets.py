@@ -48,7 +48,7 @@ class BudgetSearch:
         self._k, self.odd = k, [k_i % 2 for k_i in k]
         self.budgets = {i: k_i // 2 for i, k_i in enumerate(k) if k_i // 2 < self.model.most[i]}
         self.incumbent, self.bound = Fit(-1, [], None), self.one
-        self.work = Work(len(k))
+        self.work = Work(len(k), "lower k")
 
     def solve(self) -> tuple[Fraction, Any]:
         """The least empirical loss over G_k, and a witness of it."""

@@ -34,7 +34,8 @@ class LineERM(BudgetSearch):
         table = RunTable(line, self, prices)
         self.bound = min(self.bound, table.bound)
         radii = [radius for radius in _RADII if 2 * radius < max(self.budgets.values())]
-        for window in [_window(line, shares, radius) for radius in radii] or [None]:
+        windows: list[Window | None] = [_window(line, shares, radius) for radius in radii]
+        for window in windows or [None]:
             for target in self.targets(table.bound):
                 table.fill(target, window)
         if radii and self.incumbent.gain + GRAIN <= table.bound:

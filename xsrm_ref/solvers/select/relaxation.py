@@ -53,7 +53,7 @@ class Relaxation:
         self.costs = [Costs(scale, stride, i) for i in self.classes]
         self.incumbent: tuple[Vector, int, Any] = (), 0, None  # Spent, gain and witness.
         self.ceiling = cast(int, math.inf)  # The first pass gives an incumbent.
-        self.work = Work(len(self.classes))
+        self.work = Work(len(self.classes), "try another const")
 
     def solve(self, box: Box, prices: Sequence[int]) -> Dual:
         """The dual bound of the box at these prices."""

@@ -10,14 +10,14 @@ _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 class Work:
     """Counts steps against `limits.STEPS`, and states against `limits.STATES`."""
 
-    def __init__(self, classes: int) -> None:
-        self._classes = classes
+    def __init__(self, classes: int, advice: str) -> None:
+        self._classes, self._way_out = classes, f"{advice}, or {_WAY_OUT}"
         self.steps = self._free = 0
 
     def spend(self, steps: int) -> None:
         self.steps += steps
         if self.steps > limits.STEPS + self._free:
-            raise limits.refusal("STEPS", "the exact search needs more steps", _WAY_OUT)
+            raise limits.refusal("STEPS", "the exact search needs more steps", self._way_out)
 
     def count_pass(self, steps: int) -> None:
         self._free = max(self._free, _FREE_PASSES * steps)
@@ -26,4 +26,4 @@ class Work:
     def hold(self, states: int) -> None:
         """A sweep may hold this many states for each class."""
         if states * self._classes > limits.STATES:
-            raise limits.refusal("STATES", "the exact search needs more states", _WAY_OUT)
+            raise limits.refusal("STATES", "the exact search needs more states", self._way_out)
