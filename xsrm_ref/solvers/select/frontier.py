@@ -64,9 +64,9 @@ class Frontier:
     def lower_stake(self, i: int, stake: int) -> None:
         """Notes the weight that class i has still to come.
 
-        A stake that is too high is safe, so the tables last until it has fallen by a quarter.
+        A stake that is too high is safe, so the tables last until it has fallen by half.
         """
-        if self._stakes and 4 * stake < 3 * self._stakes[i]:
+        if self._stakes and 2 * stake < self._stakes[i]:
             state, charge = self._last_charged
             own, own_charges = state >> self._bits * i & self._mask, self._own_charges[i]
             charge -= own_charges[own]
