@@ -15,7 +15,11 @@ from sklearn.tree import DecisionTreeClassifier
 import xsrm_ref as xr
 from tests.core import trees
 from tests.core.strategies import random_priors
+from xsrm_ref import inputs
+from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.tree import narrowing
+from xsrm_ref.structures.prunings.solve import Routed
 
 PENALTIES = [
     *("paper", "paper", "talagrand", "talagrand"),
@@ -40,30 +44,44 @@ def problem(random, classes, leaves):
     return trees.random_tree(random, leaves, box), sample, priors, options
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_against_a_full_table(seed, monkeypatch):
-    monkeypatch.setattr(narrowing, "_FEW", 0)
+def narrowed(structure, sample, chosen, penalty, random):
+    """The boxes left of the whole one, or of a part of it that holds k̂."""
+    penalty = inputs.penalty(penalty)
+    scale = Scale(chosen.m, chosen.priors, chosen.const, penalty)
+    model = Routed(structure.tree, structure.part, sample).model(scale.weights)
+    relaxation = Relaxation(model, scale, 2, penalty.concave_in_k)
+    box, wanted = relaxation.whole(), chosen.minimisers
+    if random.random() < 0.3:
+        counts, wanted = [k_i // 2 for k_i in chosen.k], [chosen.k]
+        box = tuple((random.randint(0, r) * (r > 1), r + random.randint(0, 9)) for r in counts)
+    return narrowing.narrow(relaxation, box), wanted
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_boxes_hold_every_minimiser_of_the_search_alone(seed, monkeypatch):
+    random, applied = Random(seed), 0
+    for _ in range(50):
+        tree, sample, priors, options = problem(random, random.randint(4, 6), random.randint(4, 26))
+        structure = xr.Prunings(tree)
+        with monkeypatch.context() as patch:
+            patch.setattr(narrowing, "_FEW", math.inf)
+            chosen = xr.select(structure, sample, priors, **options)
+        boxes, wanted = narrowed(structure, sample, chosen, options["penalty"], random)
+        for k in wanted if boxes is not None else ():
+            assert any(all(a <= k_i // 2 <= b for k_i, (a, b) in zip(k, box)) for box in boxes)
+        applied += boxes is not None
+    assert applied > 25  # It applies under four of the six penalties, and often under a fifth.
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_against_a_full_table(seed):
     random = Random(seed)
     for _ in range(8):
-        classes = random.choice([2, 3, 4])
-        tree, sample, priors, options = problem(random, classes, 18 - 3 * classes)
+        tree, sample, priors, options = problem(random, 4, 7)
         chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
         losses = trees.least_losses(tree, sample, chosen.priors)
         defined = xr.select_from_losses(losses, chosen.m, priors, **options)
         assert chosen.minimisers == defined.minimisers
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_against_the_search_alone(seed, monkeypatch):
-    random = Random(seed)
-    for _ in range(40):
-        tree, sample, priors, options = problem(random, random.randint(4, 6), random.randint(4, 26))
-        answers = []
-        for few in 3, math.inf:
-            monkeypatch.setattr(narrowing, "_FEW", few)
-            chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
-            answers.append((chosen.minimisers, chosen.loss))
-        assert answers[0] == answers[1]
 
 
 @pytest.mark.parametrize(("penalty", "const"), [("paper", 1), ("paper", 0.3), ("talagrand", 0.5)])

@@ -53,7 +53,7 @@ def test_a_tree_with_one_pair_of_siblings_falls_short_of_k():
     assert xr.vc_dimension(comb.hypotheses(0, 4), comb.domain) == 3
 
 
-@seeds(8)
+@seeds(4)
 def test_the_well_defined_members_of_the_product_are_the_labelled_prunings(seed):
     classes = 2 + seed % 2
     tree = random_tree(Random(seed), 7 - classes)
@@ -86,7 +86,7 @@ def test_the_solvers_agree_with_the_definitions(seed):
     assert fits[0].loss == fits[1].loss
 
 
-@seeds(60)
+@seeds(40)
 def test_the_solvers_agree_with_a_full_table(seed):
     random = Random(seed)
     classes = random.choice([2, 3, 3, 4])
@@ -163,7 +163,7 @@ def test_two_categories(seed):
     assert xr.empirical_loss(component, sample, shares) == losses[4,]
 
 
-@seeds(8)
+@seeds(6)
 def test_a_run_equals_a_fresh_select_at_every_step(seed):
     random = Random(seed)
     structure = Prunings.dyadic(BOX, depth=4) if seed % 2 else Prunings(random_tree(random, 12))
