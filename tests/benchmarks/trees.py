@@ -6,6 +6,8 @@ scikit-learn's moons, blobs, Gaussian quantiles and first Friedman problem.
 
 import math
 import time
+from contextlib import suppress
+from itertools import product
 from statistics import fmean
 
 import numpy as np
@@ -81,20 +83,24 @@ def digits_tree(seeds):
         ratio(f"select, tree of the digits, {penalty} at {const} / HiGHS", pairs, 20)
 
 
+def blobs(classes, seed):
+    return datasets.make_blobs(50 * classes, 8, centers=classes, cluster_std=2.5, random_state=seed)
+
+
+def overlapping(classes, seed):
+    shape = {"n_informative": 8, "n_classes": classes, "n_clusters_per_class": 1}
+    return datasets.make_classification(50 * classes, **shape, random_state=seed)
+
+
 def many_classes_tree(seeds):
-    for classes in 20, 40, 80:
-        for penalty, const in SETTINGS:
-            times = []
-            for seed in seeds:
-                X, y = datasets.make_blobs(
-                    50 * classes, 8, centers=classes, cluster_std=2.5, random_state=seed
-                )
-                try:
-                    times.append(on_full_tree(X, y, penalty, const)[1])
-                except xr.LimitError:
-                    continue
-            job = f"select, tree of {classes} blobs, {penalty} at {const}"
-            alone(job, fmean(times or [math.nan]), f"{len(seeds) - len(times)} refused")
+    kinds = [(blobs, 20), (blobs, 40), (blobs, 80), (overlapping, 12), (overlapping, 24)]
+    for (make, classes), (penalty, const) in product(kinds, SETTINGS):
+        times = []
+        for seed in seeds:
+            with suppress(xr.LimitError):
+                times.append(on_full_tree(*make(classes, seed), penalty, const)[1])
+        job = f"select, tree of {classes} {make.__name__}, {penalty} at {const}"
+        alone(job, fmean(times or [math.nan]), f"{len(seeds) - len(times)} refused")
 
 
 def disc(points, seed):
