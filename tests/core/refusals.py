@@ -54,7 +54,7 @@ NO_CONST = "const must be positive, or F-hat is infinite; it is 0"
 
 
 NOISY = problems.labelled(400, noise=0.2)
-FEWER = "use fewer classes or points, or a grid, or raise the limit"
+FEWER = "use fewer classes or points, a coarser grid or tree, or raise the limit"
 
 
 def message(kind, call):

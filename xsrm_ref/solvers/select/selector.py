@@ -64,8 +64,8 @@ class Selector:
 
     def _search_afresh(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:
         self._history, whole = None, relaxation.whole()
-        if self._headroom:  # The sample needs room to grow.
-            whole = tuple([(0, high + high // 4) for _, high in whole])
+        if self._headroom:  # Room to grow. Boxes that are kept for long fit the sample badly.
+            whole = tuple([(0, high + high // 16) for _, high in whole])
         Strategy(relaxation, cover, self._headroom).begin(whole)
         if self._headroom:
             self._history = History(whole, m, relaxation.work.steps)

@@ -2,7 +2,7 @@
 
 from xsrm_ref import limits
 
-_WAY_OUT = "use fewer classes or points, or a grid, or raise the limit"
+_WAY_OUT = "use fewer classes or points, a coarser grid or tree, or raise the limit"
 _FREE_PASSES = 300  # The limit is on the difficulty of a sample, not on its length.
 _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 
