@@ -158,7 +158,7 @@ def test_regions_are_the_leaves_within_a_box():
         (((0.5, 1), (2, 3)), 2),
     ]
     assert c.regions([(0.5, 1), (9, 10), (0, 1)]) == [(((0.5, 1), (9, 10), (0, 1)), 0)]
-    assert (c.depths, c.leaf((1, 2))) == ((1, 2, 3, 3), 2)
+    assert (c.depths, c.leaf((10**400, 2.5))) == ((1, 2, 3, 3), 2)
 
 
 def test_names_and_labels_stay_text():
@@ -186,7 +186,8 @@ def test_columns_in_another_order_are_refused(frame):
     table, y = frame({"u": [0, 0, 0, 1, 1, 1], "v": [0.5, 1, 0, 0, 1, 0]}), [0, 0, 0, 1, 1, 1]
     swapped = table[["v", "u"]]
     sample, wrong = (xr.Sample.from_labelled(each, y) for each in (table, swapped))
-    fitted = Prunings(DecisionTreeClassifier().fit(table, y))
+    named = pd.DataFrame(table.to_numpy(), columns=["u", "v"])  # Older trees miss polars' names.
+    fitted = Prunings(DecisionTreeClassifier().fit(named, y))
     calls = [
         lambda: xr.select(fitted, wrong, H),
         lambda: xr.erm(fitted, {0: swapped[:3], 1: swapped[3:]}, H, (2, 2)),
