@@ -108,7 +108,7 @@ class Pricing:
                 middle = (low + high + 1) // 2
                 slope = (cost[2 * high] - cost[2 * low]) // (high - low)
                 sag = cost[2 * middle] - cost[2 * low] - slope * (middle - low)
-                choices.append((abs(sag) // 16, high - low, i, middle))
+                choices.append((abs(sag) // 4, high - low, i, middle))
             if low < count < high:
                 looseness = cost[2 * count] - dual.prices[i] * count - dual.floors[i]
                 choices.append((looseness, high - low, i, count))

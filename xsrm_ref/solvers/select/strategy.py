@@ -147,5 +147,5 @@ def _undecided(box: Box) -> int:
 
 
 def _much_narrower(new: Box, old: Box) -> bool:
-    """Whether some span has lost more than an eighth."""
-    return any(8 * (b - a) < 7 * (high - low) for (a, b), (low, high) in zip(new, old))
+    """Whether some span has lost more than a quarter."""
+    return any(4 * (b - a) < 3 * (high - low) for (a, b), (low, high) in zip(new, old))
