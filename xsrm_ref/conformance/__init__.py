@@ -3,8 +3,9 @@
 Most names load on first use, so that nothing loads pytest or Hypothesis until it needs them.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xsrm_ref import lazy
 
 # Not on first use: importing the module `audit` would then hide the function.
 from xsrm_ref.conformance.audit import Audit as Audit
@@ -33,14 +34,4 @@ _HOMES = {
     "verify": "checks.suite",
 }
 __all__ = ["TOLERANCE", "Audit", "TraceWriter", "audit", *_HOMES]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = import_module(f"{__name__}.{_HOMES[name]}")
-    return module if name == _HOMES[name] else getattr(module, name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+__getattr__, __dir__ = lazy.on_demand(__name__, _HOMES)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_EVEN
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from xsrm_ref import limits
@@ -16,6 +17,7 @@ from xsrm_ref.inputs.text import brief
 
 _SLACK = 1e-9
 _SINGLE_EPSILON = 2.0**-23
+_FEW = 16  # A test loop passes the same few priors again and again, so those are remembered.
 _SHORT = 2048  # Bits of a common denominator. Some 75 unrelated doubles need that many.
 
 
@@ -25,6 +27,12 @@ def probabilities(members: Sequence[Any], name: str, tally: bool = False) -> tup
     A float means its simplest fraction. Each unrelated one adds 27 bits to the denominator of
     every later sum, so in a long list of them a float means its own binary value.
     """
+    if len(members) <= _FEW and set(map(type, members)) == {float}:
+        return _remembered(tuple(members), name, tally)
+    return _normalised(members, name, tally)
+
+
+def _normalised(members: Sequence[Any], name: str, tally: bool) -> tuple[Fraction, ...]:
     simplest = (rational(x, f"{name}[{i}]") for i, x in enumerate(members))
     values, denominator = _while_short(simplest, _SHORT)
     if not denominator:
@@ -40,6 +48,9 @@ def probabilities(members: Sequence[Any], name: str, tally: bool = False) -> tup
     if not (tally and denominator == 1):
         _check_sum(Fraction(total, denominator), members, name)
     return tuple([Fraction(weight, total) for weight in weights])
+
+
+_remembered = lru_cache(maxsize=64)(_normalised)
 
 
 def _while_short(values: Iterable[Fraction], bits: int) -> tuple[list[Fraction], int | None]:
