@@ -102,7 +102,7 @@ class Strategy:
             if lowered and not trims(lowered) and self._cover.box == box:
                 all(map(trims, lowered_singly))
             if (raised or lowered) and self._cover.box == box:
-                self._probe_below = gap // 4
+                self._probe_below = gap // 16
 
     def _descend(self) -> bool:
         """Whether a local search betters the incumbent. It is tried once, if classes are many."""
