@@ -1,6 +1,7 @@
 """The line as a model for the search over k: its best labelling when each run has a price."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from xsrm_ref.solvers.line.runs import Runs
@@ -8,8 +9,10 @@ from xsrm_ref.solvers.line.sweep import sweep
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
 
-Trail = tuple[int, Any] | None
-"""A labelling: the entry at which its last run starts, and the trail before that."""
+Trail = tuple[Any, ...] | None
+"""A labelling: the entries at which its last runs start, last first, and then the trail before."""
+
+_NONE = -1
 
 
 class Line:
@@ -24,29 +27,30 @@ class Line:
         """Viterbi's algorithm. Gains are positive, so a class matters only at its own entries."""
         never = -max(prices) - 1
         values = [never] * len(prices)  # For each class, the best labelling that ends in its run.
-        trails: list[Trail] = [None] * len(prices)
-        best = 0
-        best_trail: Trail = None
+        last_start = [_NONE] * len(prices)  # The entry at which that run starts.
+        start_before = [_NONE] * len(self.entries)  # Links as integers spare the garbage collector.
+        best, best_start = 0, _NONE
         for entry, opens, i, gain in self.entries:
             if opens:  # A run can start only between cells.
-                before, before_trail = best, best_trail
+                before, before_start = best, best_start
             value, restarted = values[i], before - prices[i]
             if restarted > value:
-                value, trails[i] = restarted, (entry, before_trail)
+                value, last_start[i], start_before[entry] = restarted, entry, before_start
             values[i] = value = value + gain
             if value > best:
-                best, best_trail = value, trails[i]
+                best, best_start = value, last_start[i]
         finals = [value + rebate for value, rebate in zip(values, rebates)]
         last = finals.index(max(finals))
         # A last run that holds no point may hold one later, so its value must be bounded too.
         emptied = [best - price + r for v, price, r in zip(values, prices, rebates) if v < best]
         runner_up = max([never, *finals[:last], *finals[last + 1 :], *emptied])
-        counts, trail = [0] * len(prices), trails[last]
-        while trail:
-            entry, trail = trail
+        counts, run_starts, entry = [0] * len(prices), [], last_start[last]
+        while entry != _NONE:
             counts[self.classes[entry]] += 1
+            run_starts.append(entry)
+            entry = start_before[entry]
         steps = 2 * len(self.entries)
-        return Priced(finals[last], tuple(counts), trails[last], steps, last, runner_up)
+        return Priced(finals[last], tuple(counts), (*run_starts, None), steps, last, runner_up)
 
     def sweep(self, frontier: Frontier) -> States:
         return sweep(self.entries, list(self.stakes), frontier)
@@ -54,10 +58,8 @@ class Line:
 
 def starts(trail: Trail, classes: Sequence[int]) -> list[int]:
     """The entries at which the label changes, from left to right, given each entry's class."""
-    entries: list[int] = []
+    every: list[int] = []
     while trail:
-        entry, trail = trail
-        if entries and classes[entries[-1]] == classes[entry]:
-            entries.pop()
-        entries.append(entry)
-    return entries[::-1]
+        *some, trail = trail
+        every += some
+    return [next(run) for _, run in groupby(reversed(every), key=classes.__getitem__)]
