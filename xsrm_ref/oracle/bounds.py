@@ -1,4 +1,4 @@
-"""Proven upper bounds on the true loss L(c). They are not in the paper; see docs/bounds.md."""
+"""Proven upper bounds on the true loss L(c). They are not in the paper; see docs/exactness.md."""
 
 import math
 from decimal import Decimal

@@ -1,1 +1,1 @@
-"""Upper bounds on the true loss. docs/bounds.md proves them."""
+"""Upper bounds on the true loss. docs/exactness.md proves them."""

@@ -1,4 +1,4 @@
-"""How many ways a classifier had to fit one class's sample. Each is a lemma of docs/bounds.md."""
+"""The ways a classifier had to fit one class's sample. Each is a lemma in docs/exactness.md."""
 
 from decimal import Decimal
 from typing import NamedTuple
