@@ -44,14 +44,20 @@ def short(value: Fraction) -> str:
     return f"{digits.divide(value.numerator, value.denominator):g}"
 
 
+def written(value: int | Fraction) -> str:
+    """The text that `inputs.rational` reads back. `str` refuses more than 4,300 digits."""
+    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
+    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
+
+
 def printable(value: object) -> str:
     r"""`str(value)` on one line, with control characters escaped.
 
     >>> print(printable("é\n\x1b[2J"))
     é\n\x1b[2J
     """
-    if type(value) is int or isinstance(value, Fraction):  # `str` stops at 4,300 digits.
-        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    if type(value) is int or isinstance(value, Fraction):
+        return written(value)
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
 
 

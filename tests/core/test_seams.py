@@ -279,6 +279,11 @@ def test_the_definitions_run_on_the_line_without_a_grid(kind):
         assert fit.loss == reference.least_loss_within(table, k)
 
 
+def test_a_huge_integer_outside_the_domain_is_named_briefly():
+    with pytest.raises(ValueError, match="<an integer of 20,001 bits> is not in the domain"):
+        xr.is_well_defined([[2**20_000]], [0])
+
+
 def test_too_much_to_enumerate_is_refused_before_the_work():
     twelve = [[i % 3] * 2 for i in range(12)], [F(1, 12)] * 12
     for structure in (xr.Thresholds(), xr.Intervals(), CELLS):

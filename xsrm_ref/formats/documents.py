@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from reprlib import repr as brief
 from typing import Any
 
+from xsrm_ref.inputs import brief
 from xsrm_ref.limits import LimitError
 
 PathLike = str | os.PathLike[str]

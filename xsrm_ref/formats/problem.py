@@ -1,7 +1,6 @@
 """Problem files: classes on the line, given by known densities or by recorded pools."""
 
 from collections.abc import Hashable
-from reprlib import repr as brief
 from typing import Any
 
 from xsrm_ref import inputs
@@ -10,7 +9,7 @@ from xsrm_ref.experiments.pools import RecordedProblem as RecordedProblem
 from xsrm_ref.experiments.problem import Problem
 from xsrm_ref.formats.documents import PathLike, array, at, check_keys, read_document
 from xsrm_ref.formats.values import convert_each, decode
-from xsrm_ref.inputs import Real, Sample, column, on_the_line
+from xsrm_ref.inputs import Real, Sample, brief, column, on_the_line
 
 FORMAT = "xsrm-problem"
 VERSION = 1

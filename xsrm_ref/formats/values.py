@@ -8,10 +8,9 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from importlib import import_module
-from reprlib import repr as brief
 from typing import Any, NamedTuple
 
-from xsrm_ref.inputs import Incomplete, Row, hashable, plain
+from xsrm_ref.inputs import Incomplete, Row, brief, hashable, plain
 
 _SAFE_INTEGER = 2**53  # Readers in other languages round larger numbers.
 

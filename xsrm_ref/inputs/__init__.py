@@ -1,5 +1,6 @@
 """The one boundary. Each argument from a user is read here, once, into a clean value."""
 
+from xsrm_ref.display import written
 from xsrm_ref.inputs.classifiers import checked_classifier, classify, predictions
 from xsrm_ref.inputs.columns import Real, column, hashable, on_the_line, plain, real
 from xsrm_ref.inputs.containers import items, keyed, unpack
@@ -19,7 +20,6 @@ from xsrm_ref.inputs.numbers import (
     constant,
     rational,
     whole,
-    written,
 )
 from xsrm_ref.inputs.options import PenaltyLike, named, penalty, rule_name
 from xsrm_ref.inputs.per_class import Counts, PerClass, Priors, priors, vector

@@ -55,12 +55,6 @@ def rational(value: Any, name: str) -> Fraction:
     return result
 
 
-def written(value: int | Fraction) -> str:
-    """The text that `rational` reads back. `str` refuses more than 4,300 digits."""
-    top, bottom = Decimal(value.numerator), Decimal(value.denominator)
-    return f"{top}" if bottom == 1 else f"{top}/{bottom}"
-
-
 def constant(value: Any, *, zero_allowed: bool = False) -> Fraction:
     """The paper's const."""
     const = rational(value, "const")

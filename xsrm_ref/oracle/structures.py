@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from xsrm_ref import inputs, limits
+from xsrm_ref import inputs
 from xsrm_ref.paper import structures
 from xsrm_ref.paper.loss import Classifier
 from xsrm_ref.solvers.finite.shattering import largest_shattered
@@ -12,8 +12,7 @@ from xsrm_ref.structures.domain import Domain, HypothesisLike
 
 def components(classifier: Classifier, classes: int) -> tuple[Callable[[Any], bool], ...]:
     """The component classifiers c₀ … c_{M-1} of §3: cᵢ(x) is true when c(x) = i."""
-    if (classes := inputs.whole(classes, "classes")) > limits.CLASSES:
-        raise limits.refusal("CLASSES", f"classes is {classes:,}", "merge some")
+    inputs.check_class_count(classes := inputs.whole(classes, "classes"), "the problem")
     c = inputs.checked_classifier(classifier, range(classes))
     return tuple(structures.component(c, i) for i in range(classes))
 

@@ -96,7 +96,7 @@ class Structure(ABC):
 
     def fit(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None:
         """`erm` with its loss."""
-        return by_erm.fit(self, Sample(sample.points), priors, k)
+        return by_erm.fit(self, sample, priors, k)
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         """The search over all k for equation (3)."""

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from reprlib import repr as brief
 from typing import Any
 
 from xsrm_ref import limits
-from xsrm_ref.inputs import column, hashable
+from xsrm_ref.inputs import brief, column, hashable
 from xsrm_ref.paper.structures import Points
 
 HypothesisLike = Iterable[Any] | Callable[[Any], object]

@@ -11,8 +11,8 @@ from xsrm_ref.inputs import Sample
 from xsrm_ref.paper.loss import Classifier, Vector, Zeta
 from xsrm_ref.solvers.levels.contenders import WAY_OUT
 from xsrm_ref.solvers.scale import point_weights
+from xsrm_ref.solvers.select.work import FREE_PASSES
 
-_FREE_PASSES = 300  # As `limits.STEPS` says.
 _STEPS_A_POINT = 3  # Scoring a point takes about as long as this many steps of a solver.
 
 Mistakes = tuple[int, ...]
@@ -47,7 +47,7 @@ class Scorer:
         self._weights, self._one = point_weights(self._m, self._priors)
         self._seen: set[Mistakes] = set()
         self._budget = limits.Budget("STEPS", "scoring the fits needs more steps", WAY_OUT)
-        self._budget.spend(-_FREE_PASSES * _STEPS_A_POINT * len(self._points))
+        self._budget.spend(-FREE_PASSES * _STEPS_A_POINT * len(self._points))
         return self.sample
 
     def score(self, classifier: Any) -> tuple[Fraction, Scored] | None:

@@ -3,7 +3,7 @@
 from xsrm_ref import limits
 
 _WAY_OUT = "use fewer classes or points, a coarser grid or tree, or raise the limit"
-_FREE_PASSES = 300  # The limit is on the difficulty of a sample, not on its length.
+FREE_PASSES = 300  # The limit is on the difficulty of a sample, not on its length.
 _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 
 
@@ -20,7 +20,7 @@ class Work:
             raise limits.refusal("STEPS", "the exact search needs more steps", self._way_out)
 
     def count_pass(self, steps: int) -> None:
-        self._free = max(self._free, _FREE_PASSES * steps)
+        self._free = max(self._free, FREE_PASSES * steps)
         self.spend(steps + _STEPS_PER_CLASS * self._classes)
 
     def hold(self, states: int) -> None:
