@@ -1,5 +1,6 @@
 """A user's own structure: the search that knows only its levels and ERM, and its checks."""
 
+from ast import literal_eval
 from fractions import Fraction as F
 from itertools import count, islice, product
 from random import Random
@@ -171,3 +172,24 @@ def test_endless_levels_are_refused_if_all_are_empty_or_k_is_far_off(monkeypatch
         xr.select(structure, S, H)
     with pytest.raises(xr.LimitError, match="ERM_CALLS"):
         xr.erm(structure, S, H, (10**12, 1))
+
+
+@pytest.mark.parametrize("penalty", ["paper", lambda m, k: F(k, m)], ids=["named", "own"])
+def test_the_work_for_each_class_counts_against_the_limit(penalty, monkeypatch):
+    # Scoring alone would be within the free passes: there are only 200 levels.
+    family = xr.Family(lambda sample, priors, k: lambda x: 0, range(1, 201))
+    call = family, [[i, i] for i in range(50)], [F(1, 50)] * 50
+    assert xr.select(*call, const=1e-6, penalty=penalty).k == (1,) * 50
+    monkeypatch.setattr(xr.limits, "STEPS", 100_000)
+    with pytest.raises(xr.LimitError, match=r"STEPS.*The best so far is k = \(1, 1, .* gap of"):
+        xr.select(*call, const=1e-6, penalty=penalty)
+
+
+def test_a_refused_f_star_names_a_member(monkeypatch):
+    problem = xr.Problem([xr.Discrete([0]), xr.Discrete([1])], H)
+    structure = Defined(lambda sample, k: int if sum(k) >= 100 else None, range(1, 100))
+    assert problem.k_star(structure) == (50, 50)
+    monkeypatch.setattr(xr.limits, "STEPS", 20_000)
+    with pytest.raises(xr.LimitError, match=r"STEPS.*The best so far in F\* is k = ") as error:
+        problem.k_star(structure)
+    assert sum(literal_eval(str(error.value).split("k = ")[-1])) == 100

@@ -36,8 +36,8 @@ class Scale:
         top, bottom = const.as_integer_ratio()
         # The error in the heaviest penalty must not hide the lightest point.
         spread = (max(weights) * max(top, bottom) // (min(weights) * bottom)).bit_length()
-        self._in_doubles = penalty.any_arithmetic and spread <= _SPREAD
-        self._bits = _DOUBLES if self._in_doubles else _DOUBLES + min(spread, _MOST_SPREAD)
+        self.in_doubles = penalty.any_arithmetic and spread <= _SPREAD
+        self._bits = _DOUBLES if self.in_doubles else _DOUBLES + min(spread, _MOST_SPREAD)
         self._bits += 0 if penalty.any_arithmetic else _UNKNOWN
         lightest = (top * min(weights)).bit_length() - bottom.bit_length()
         shift = max(0, self._bits + _GUARD - lightest)
@@ -48,7 +48,7 @@ class Scale:
 
     def term(self, i: int, k_i: int) -> int:
         """At most pᵢ ε(mᵢ,kᵢ)."""
-        if self._in_doubles:
+        if self.in_doubles:
             top, bottom = self._penalty.formula(self._m[i], k_i, math).as_integer_ratio()
         else:
             top, bottom = _in_decimals(self._penalty, self._m[i], k_i, self._bits // 3 + 3)

@@ -68,7 +68,8 @@ def perfect(structure: "Structure", sample: Sample) -> tuple[Vector, ...]:
         fitted = structure.fit(sample, uniform, k)
         return fitted is not None and fitted[0] == 0
 
-    return tuple(minimal([_finitely_many(structure, i) for i in range(len(sample))], has_no_error))
+    levels = [_finitely_many(structure, i) for i in range(len(sample))]
+    return tuple(minimal(levels, sum(sample.m), has_no_error))
 
 
 def _finitely_many(structure: "Structure", i: int) -> list[int]:

@@ -78,9 +78,8 @@ class Family(BuiltIn, built_in=True):
         scorer = Scorer(priors, "fit")
 
         def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
-            sample = scorer.move_to(points)
-            scale = Scale(sample.m, priors, const, penalty)
-            return self._scan(self._vectors(len(priors)), scale, scorer, priors)
+            m = scorer.move_to(points).m
+            return self._scan(m, Scale(m, priors, const, penalty), scorer, priors)
 
         return candidates
 
@@ -89,20 +88,18 @@ class Family(BuiltIn, built_in=True):
     ) -> Mapping[int, Fitted]:
         scorer = Scorer(priors := shares(sample.m), "fit")
         scorer.move_to(sample.points)
-        scale = Scale([sum(sample.m)], [Fraction(1)], const, penalty)
-        found = self._scan(self._vectors(1), scale, scorer, priors)
+        m = (sum(sample.m),)
+        found = self._scan(m, Scale(m, [Fraction(1)], const, penalty), scorer, priors)
         return {k: fitted for (k,), fitted in found.items()}
 
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
         raise TypeError(f"{self!r} has no classes G_k, only fits, so it has no F* or k*")
 
-    def _vectors(self, classes: int) -> Iterator[Vector]:
-        return ((level,) * classes for level in self.levels(0))
-
     def _scan(
-        self, vectors: Iterable[Vector], scale: Scale, scorer: Scorer, priors: tuple[Fraction, ...]
+        self, m: Vector, scale: Scale, scorer: Scorer, priors: tuple[Fraction, ...]
     ) -> Mapping[Vector, Fitted]:
-        found = scan(vectors, scale, lambda k: scorer.score(self.erm(scorer.sample, priors, k)))
+        vectors = ((level,) * len(m) for level in self.levels(0))
+        found = scan(vectors, scale, m, lambda k: scorer.score(self.erm(scorer.sample, priors, k)))
         return scorer.confirmed(found)
 
 

@@ -6,14 +6,10 @@ from itertools import chain, repeat
 from operator import ne
 from typing import Any, NamedTuple
 
-from xsrm_ref import inputs, limits
+from xsrm_ref import inputs
 from xsrm_ref.inputs import Sample
 from xsrm_ref.paper.loss import Classifier, Vector, Zeta
-from xsrm_ref.solvers.levels.contenders import WAY_OUT
 from xsrm_ref.solvers.scale import point_weights
-from xsrm_ref.solvers.select.work import FREE_PASSES
-
-_STEPS_A_POINT = 3  # Scoring a point takes about as long as this many steps of a solver.
 
 Mistakes = tuple[int, ...]
 """For each class, an integer whose byte j is 1 if the classifier errs on point j, or else 0."""
@@ -46,8 +42,6 @@ class Scorer:
         self._m, self._points = self.sample.m, tuple(chain.from_iterable(self.sample))
         self._weights, self._one = point_weights(self._m, self._priors)
         self._seen: set[Mistakes] = set()
-        self._budget = limits.Budget("STEPS", "scoring the fits needs more steps", WAY_OUT)
-        self._budget.spend(-FREE_PASSES * _STEPS_A_POINT * len(self._points))
         return self.sample
 
     def score(self, classifier: Any) -> tuple[Fraction, Scored] | None:
@@ -56,7 +50,6 @@ class Scorer:
             return None
         if not callable(classifier):
             raise TypeError(f"{self._origin} must return a callable or None, not {classifier!r}")
-        self._budget.spend(_STEPS_A_POINT * len(self._points))
         answers = iter(inputs.predictions(classifier, self._points, len(self._m)))
         wrong = [bytes(map(ne, repeat(i, m_i), answers)) for i, m_i in enumerate(self._m)]
         mistakes = tuple([int.from_bytes(own, "little") for own in wrong])

@@ -1,6 +1,6 @@
 """What the losses that an ERM has reported imply for its others, if it is exact."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class History:
 
     def __init__(self) -> None:
         self._reports: dict[Vector, Report] = {}
+        self._above: dict[Vector, list[Vector]] = defaultdict(list)  # By one rank in one class.
 
     def __contains__(self, ranks: Vector) -> bool:
         return ranks in self._reports
@@ -42,19 +43,18 @@ class History:
         """Records a report. It must agree with the last one at k, and with those next to k."""
         new = Report(k, self._m, loss)
         low, high = self._range(new)
-        for other, old in self._near(ranks):
-            old_low, old_high = self._range(old)
+        below = [replaced(ranks, i, rank - 1) for i, rank in enumerate(ranks) if rank]
+        if ranks not in self:
+            for other in below:
+                self._above[other].append(ranks)
+        for other in filter(self.__contains__, [ranks, *below, *self._above.get(ranks, ())]):
+            old_low, old_high = self._range(old := self._reports[other])
             if (other <= ranks and low > old_high) or (other >= ranks and high < old_low):
                 raise ValueError(
                     f"structure.erm gave {old}, and then {new}. No exact minimiser over nested "
                     "classes does both: for any other learner, use xsrm_ref.Family(fit, levels)"
                 )
         self._reports[ranks] = new
-
-    def _near(self, ranks: Vector) -> Iterator[tuple[Vector, Report]]:
-        """The reports at these ranks, and one rank below or above them in one class."""
-        near = [replaced(ranks, i, rank + by) for i, rank in enumerate(ranks) for by in (-1, 1)]
-        return ((other, self._reports[other]) for other in [ranks, *near] if other in self._reports)
 
     def _range(self, report: Report) -> tuple[int, int]:
         """Bounds on the present least loss. An empty G_k counts as worse than any loss."""

@@ -1,43 +1,71 @@
 """The minimal vectors k with a property that every greater k shares, such as having no error."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from operator import le
 
 from xsrm_ref import limits
+from xsrm_ref.paper.bayes import k_star
 from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.select.work import FREE_PASSES
 from xsrm_ref.solvers.vectors import replaced
 
+_WAY_OUT = "use fewer levels"
+_FIT, _CLASS = 150, 12  # The steps that a fit takes besides its points, and each of its classes.
 
-def minimal(levels: Sequence[Sequence[int]], has: Callable[[Vector], bool]) -> list[Vector]:
-    """All of them, ascending. Each that is not yet found lies at or below one of the corners."""
-    budget = limits.Budget("ERM_CALLS", "F* needs more vectors k", "use fewer levels")
-    has = cache(has)
+
+def minimal(
+    levels: Sequence[Sequence[int]], points: int, has: Callable[[Vector], bool]
+) -> list[Vector]:
+    """All of them, ascending. `has` scores a fit on so many points."""
+    steps, found = limits.Budget("STEPS", "F* needs more steps", _WAY_OUT), list[Vector]()
+    steps.spend(-FREE_PASSES * points)
+
+    @cache
+    def counted(k: Vector) -> bool:
+        steps.spend(_FIT + _CLASS * len(k) + points)
+        return has(k)
+
+    try:
+        found += _minimal(levels, counted, steps)
+    except limits.LimitError as error:
+        if not found:
+            raise
+        best = k_star(sorted(found))[0]
+        raise limits.LimitError(f"{error}. The best so far in F* is k = {best}") from None
+    return sorted(found)
+
+
+def _minimal(
+    levels: Sequence[Sequence[int]], has: Callable[[Vector], bool], steps: limits.Budget
+) -> Iterator[Vector]:
+    """Each that is not yet found lies at or below one of the corners."""
+    budget = limits.Budget("ERM_CALLS", "F* needs more vectors k", _WAY_OUT)
     corners = {tuple([own[-1] for own in levels])} if all(levels) else set()
-    found = []
     while corners:
         budget.spend(1)
+        steps.spend(len(corners) // 2)
         if not has(corner := min(corners)):
             corners.remove(corner)
             continue
-        found.append(k := _descend(corner, levels, has))
+        yield (k := _descend(corner, levels, has))
         # Any other minimal vector is below k in some class.
+        steps.spend(len(corners) * (6 + len(k) // 8))
         above = {corner for corner in corners if all(map(le, k, corner))}
         budget.spend(len(above) * len(k))
         corners -= above
         for i, own in enumerate(levels):
             if rank := bisect_left(own, k[i]):
                 corners |= {replaced(corner, i, own[rank - 1]) for corner in above}
-    return sorted(found)
 
 
 def _descend(k: Vector, levels: Sequence[Sequence[int]], has: Callable[[Vector], bool]) -> Vector:
     """A minimal vector at or below k, which has the property."""
 
     def least(i: int, k: Vector) -> int:
-        own = levels[i]
-        return own[bisect_left(own, True, 0, own.index(k[i]), key=lambda x: has(replaced(k, i, x)))]
+        own, rank = levels[i], bisect_left(levels[i], k[i])
+        return own[bisect_left(own, True, 0, rank, key=lambda x: has(replaced(k, i, x)))]
 
     for i in range(len(k)):
         k = replaced(k, i, least(i, k))

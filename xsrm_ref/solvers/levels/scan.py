@@ -12,10 +12,13 @@ C = TypeVar("C")
 
 
 def scan(
-    vectors: Iterable[Vector], scale: Scale, fit: Callable[[Vector], tuple[Fraction, C] | None]
+    vectors: Iterable[Vector],
+    scale: Scale,
+    m: Vector,
+    fit: Callable[[Vector], tuple[Fraction, C] | None],
 ) -> dict[Vector, tuple[Fraction, C]]:
     """Some of the ascending vectors, all of F̂ among them. Only the penalty can rule one out."""
-    contenders = Contenders[C](scale)
+    contenders = Contenders[C](scale, m)
     for examined, k in enumerate(vectors, 1):
         if not contenders.allow(bound := contenders.penalty(k)):
             break

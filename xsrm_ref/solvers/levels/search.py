@@ -49,7 +49,7 @@ class LevelSearch(Generic[C]):
     ) -> dict[Vector, tuple[Fraction, C]]:
         """Some k, all of F̂ among them, each with its least loss and a classifier that has it."""
         scale = Scale(m, self._priors, self._const, self._penalty)
-        key, contenders = self._key(m, scale), Contenders[C](scale)
+        key, contenders = self._key(m, scale), Contenders[C](scale, m)
         self._history.move_to(m, scale)
         queue: list[Entry] = []  # A heap.
         tried: list[Entry] = []
