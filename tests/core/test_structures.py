@@ -88,6 +88,24 @@ def test_vc_dimension_is_the_largest_shattered_set():
         assert xr.vc_dimension(hypotheses, domain) == defined == shattered(hypotheses, domain)
 
 
+def test_vc_dimension_of_sparse_classes_whose_members_agree_on_many_points():
+    random, domain = Random(1), range(8)
+    for _ in range(100):
+        runs = [[sorted(random.sample(range(9), 2)) for _ in range(2)] for _ in range(20)]
+        hypotheses = [{x for ends in own for x in range(*ends)} for own in runs]
+        assert xr.vc_dimension(hypotheses, domain) == shattered(hypotheses, domain)
+
+
+def test_the_intervals_of_three_hundred_points_have_dimension_two():
+    assert rays_and_intervals(300).levels(0) == (1, 2)
+
+
+def test_a_refused_vc_dimension_is_enclosed(monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 2000)
+    with pytest.raises(xr.LimitError, match="shattered set of size 3, and none is larger than 7"):
+        xr.vc_dimension(subsets(range(10), 3), range(10))  # There are 176 of them.
+
+
 def test_half_planes_on_points_of_the_plane_have_dimension_three():
     points = np.array(list(product(range(3), repeat=2)))
     half_planes = [
@@ -225,11 +243,26 @@ def test_the_least_perfect_k_of_many_classes_is_found_among_a_million():
     assert rays_and_intervals(20).perfect(sample) == ((2,) * 19 + (1,),)
 
 
+def test_the_perfect_k_of_a_finite_structure_are_the_minimal_ones_without_an_error():
+    random, domain, thirds = Random(0), range(4), [F(1, 3)] * 3
+    for _ in range(60):
+        structure = xr.FiniteStructure(
+            domain, per_class=[random_chain(random, domain) for _ in thirds]
+        )
+        points = random.sample(domain, 3)
+        sample = xr.Sample([[points[0], random.choice(domain)], [points[1]], [points[2]]])
+        vectors = list(product(*map(structure.levels, range(3))))
+        fits = [xr.erm_by_enumeration(structure, sample, thirds, k) for k in vectors]
+        right = [k for k, fit in zip(vectors, fits) if fit and not fit.loss]
+        least = [k for k in right if sum(all(map(int.__le__, low, k)) for low in right) == 1]
+        assert list(structure.perfect(sample)) == least
+
+
 def test_a_refused_finite_search_reports_a_gap_that_holds(monkeypatch):
     random, priors, structure = Random(3), [F(1, 9)] * 9, rays_and_intervals(20)
     call = structure, [random.choices(range(20), k=20) for _ in priors], priors
     least, fit = xr.select(*call), xr.erm(*call, [2] * 9)
-    monkeypatch.setattr(xr.limits, "STEPS", 150_000)
+    monkeypatch.setattr(xr.limits, "STEPS", 40_000)
     with pytest.raises(xr.LimitError) as error:
         xr.select(*call)
     k, gap = re.search(r"best so far is k = \((.*)\), .* gap of (.*)%", str(error.value)).groups()

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, partial
-from operator import add
+from functools import cache, partial, reduce
+from operator import add, or_
 from typing import Any
 
 from xsrm_ref import inputs
@@ -18,6 +18,7 @@ from xsrm_ref.solvers.bounds.counts import Certificate, of_listed
 from xsrm_ref.solvers.finite import partitions
 from xsrm_ref.solvers.finite.masks import Subsets
 from xsrm_ref.solvers.finite.shattering import largest_shattered
+from xsrm_ref.solvers.levels.minimal import minimal
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
 from xsrm_ref.structures.certificates import HOLD_OUT
 from xsrm_ref.structures.domain import Domain, FiniteClassifier, HypothesisLike
@@ -116,6 +117,22 @@ class FiniteStructure(BuiltIn, built_in=True):
 
         return candidates
 
+    def perfect(self, sample: Sample) -> tuple[Vector, ...]:
+        held = [sum([1 << j for j, n in enumerate(self._counts(own)) if n]) for own in sample]
+        seen, uniform = reduce(or_, held), (Fraction(1, len(held)),) * len(held)
+
+        @cache
+        def right(i: int, k_i: int) -> list[int]:
+            """Class i's hypotheses that hold all its points, and no other class's."""
+            return [mask for mask in self._up_to(i, k_i) if mask & seen == held[i]]
+
+        def has_no_error(k: Vector) -> bool:
+            B = [right(i, k_i) for i, k_i in enumerate(k)]
+            return all(B) and self._fit(B, sample, uniform) is not None
+
+        levels = [self.levels(i) for i in range(len(held))]
+        return tuple(minimal(levels, len(held) * len(self.domain), has_no_error))
+
     def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
         """For `loss_bound`: the errors on each class, and the size of the least B_k that has cᵢ."""
         labels = predictions(classifier, self.domain, sample.classes)
@@ -123,13 +140,13 @@ class FiniteStructure(BuiltIn, built_in=True):
         for i, points in enumerate(sample):
             subsets, levels = self._chain(i)
             mask = sum([1 << place for place, label in enumerate(labels) if label == i])
-            if mask not in subsets.masks:
+            if mask not in subsets.places:
                 raise ValueError(
                     f"classifier is not in {self!r}: it gives {class_name(i, sample.classes)} "
                     f"the points {brief(set(self._domain.subset(mask)))}, which no B_k has; "
                     f"{HOLD_OUT}"
                 )
-            size = bisect_right(levels, levels[subsets.masks.index(mask)])
+            size = bisect_right(levels, levels[subsets.places[mask]])
             errors = sum([n for n, label in zip(self._counts(points), labels) if label != i])
             certificates.append(of_listed(len(points), errors, size, len(set(levels))))
         return certificates
@@ -170,7 +187,7 @@ class FiniteStructure(BuiltIn, built_in=True):
         return counts
 
     def _fit(
-        self, B: list[Sequence[int]], sample: Sample, priors: tuple[Fraction, ...]
+        self, B: Sequence[Sequence[int]], sample: Sample, priors: tuple[Fraction, ...]
     ) -> tuple[Fraction, FiniteClassifier] | None:
         subsets = cache(partial(Subsets, size=len(self.domain)))  # Equal classes share their sums.
         hypotheses = [subsets(tuple(masks)) for masks in B]

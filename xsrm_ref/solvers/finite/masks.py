@@ -1,6 +1,7 @@
 """Sums over many subsets of a domain at once. A subset is a bit mask."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from operator import add
 
 
@@ -12,6 +13,19 @@ class Subsets:
         width = (size + 7) // 8
         rows = b"".join([mask.to_bytes(width, "little") for mask in masks])
         self._columns = [rows[byte::width] for byte in range(width)]
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """The place of each subset."""
+        return {mask: j for j, mask in enumerate(self.masks)}
+
+    @cached_property
+    def by_first_point(self) -> dict[int, list[int]]:
+        """The places of the subsets that share a lowest bit. That of the empty set is 0."""
+        places: dict[int, list[int]] = {}
+        for j, mask in enumerate(self.masks):
+            places.setdefault(mask & -mask, []).append(j)
+        return places
 
     def sums(self, values: Sequence[int]) -> list[int]:
         """For each subset, the sum of its points' values. It takes eight points at a time."""

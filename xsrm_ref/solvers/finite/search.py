@@ -5,7 +5,7 @@ each move it keeps only the cheapest partial answers. If it drops none that had 
 exact. Otherwise the next sweep is wider, and need only beat the best partition so far.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from xsrm_ref import limits
@@ -14,8 +14,9 @@ from xsrm_ref.solvers.finite.multipliers import Menu, Multipliers
 from xsrm_ref.solvers.vectors import replaced
 
 _WIDENING = 4
-# The steps that it takes to try a hypothesis, to sort one, and to make and sort a partial answer.
-_TRY, _SORT, _PARTIAL = 2, 10, 60
+# The steps that it takes to try a hypothesis, to sort one, to ask a class for its options, and to
+# make and sort a partial answer.
+_TRY, _SORT, _CALL, _PARTIAL = 2, 2, 10, 60
 
 
 class Partial(NamedTuple):
@@ -28,20 +29,26 @@ class Partial(NamedTuple):
 
 
 class Options:
-    """One class's hypotheses whose excess is at most `room`, each as (excess, mask, level)."""
+    """One class's hypotheses, each known by its place in the menu."""
 
-    def __init__(self, menu: Menu, excess: Sequence[int], room: int) -> None:
-        every = zip(excess, menu.subsets.masks, menu.levels)
-        self.by_mask = {option[1]: option for option in every if option[0] <= room}
-        self._by_first_point: dict[int, list[tuple[int, int, int]]] = {}
-        for excess_of_mask, mask, level in sorted(self.by_mask.values()):
-            self._by_first_point.setdefault(mask & -mask, []).append((excess_of_mask, mask, level))
+    def __init__(self, menu: Menu, excess: Sequence[int], spend: Callable[[int], None]) -> None:
+        self._subsets, self._spend = menu.subsets, spend
+        self.excess, self.masks, self.levels = excess, menu.subsets.masks, menu.levels
+        self._sorted: dict[int, list[int]] = {}
 
-    def starting(self, free: int, is_last: bool) -> Sequence[tuple[int, int, int]]:
-        """Those that start at the first free point, cheapest first. The last class takes all."""
+    def starting(self, free: int, is_last: bool, room: int) -> Sequence[int]:
+        """Those that start at the first free point, cheapest first. The last class takes all.
+
+        Any whose excess is above `room` may be left out, so it must not rise between calls.
+        """
         if is_last:
-            return [self.by_mask[free]] if free in self.by_mask else []
-        return self._by_first_point.get(free & -free, [])
+            return [self._subsets.places[free]] if free in self._subsets.places else []
+        if (first := free & -free) not in self._sorted:
+            places, excess = self._subsets.by_first_point.get(first, ()), self.excess
+            within = [j for j in places if excess[j] <= room]
+            self._sorted[first] = sorted(within, key=excess.__getitem__)
+            self._spend(_CALL + len(places) + _SORT * len(within))
+        return self._sorted[first]
 
 
 class PartitionSearch:
@@ -76,8 +83,8 @@ class PartitionSearch:
         the width made it drop a partial answer."""
         bound, options = self._multipliers.bound, []
         for menu, excess in zip(self._menus, self._multipliers.excess()):
-            options.append(Options(menu, excess, self._ceiling - bound))
-            self._spend(_TRY * len(excess) + _SORT * len(options[-1].by_mask))
+            options.append(Options(menu, excess, self._spend))
+            self._spend(_TRY * len(excess))
         nothing, everything = (0,) * len(options), (1 << self._menus[0].subsets.size) - 1
         layer, cutoffs = [Partial(bound, everything, nothing, nothing)], []
         for _ in options:
@@ -93,32 +100,31 @@ class PartitionSearch:
     ) -> tuple[list[Partial], int]:
         """The cheapest extensions, and a cost below which none is missing."""
         extended: list[Partial] = []
-        cutoff = self._ceiling + 1
-        for done, partial in enumerate(layer, 1):
-            extended += self._extensions(partial, options, cutoff)
-            if len(extended) > 2 * width or done == len(layer):
-                extended = self._undominated(extended)
-                if len(extended) > width:
-                    extended, cutoff = extended[:width], extended[width].cost
-        return extended, cutoff
+        cutoff, room = self._ceiling + 1, self._ceiling - self._multipliers.bound
+        for cost, free, k, masks in layer:
+            waiting, work = [i for i, k_i in enumerate(k) if not k_i], len(k)
+            # Some class takes the first free point. When none is left, the rest take nothing.
+            for i in waiting if free else waiting[:1]:
+                own, work = options[i], work + _CALL
+                for j in own.starting(free, len(waiting) == 1, room):
+                    work += _TRY
+                    if (dearer := cost + own.excess[j]) >= cutoff:
+                        break
+                    if (mask := own.masks[j]) & free == mask:
+                        work += _PARTIAL + len(k)
+                        new_k, new_masks = replaced(k, i, own.levels[j]), replaced(masks, i, mask)
+                        extended.append(Partial(dearer, free ^ mask, new_k, new_masks))
+                if len(extended) > 2 * width:
+                    extended, cutoff = self._cheapest(extended, width, cutoff)
+            self._spend(work)
+        return self._cheapest(extended, width, cutoff)
 
-    def _extensions(
-        self, partial: Partial, options: list[Options], cutoff: int
-    ) -> Iterator[Partial]:
-        """Some class takes the first free point. When none is left, the rest take nothing."""
-        cost, free, k, masks = partial
-        waiting = [i for i, k_i in enumerate(k) if not k_i]
-        room, work = cutoff - cost, _SORT * len(k)
-        for i in waiting if free else waiting[:1]:
-            for excess, mask, level in options[i].starting(free, len(waiting) == 1):
-                work += _TRY
-                if excess >= room:
-                    break
-                if mask & free == mask:
-                    work += _PARTIAL + len(k)
-                    new_k, new_masks = replaced(k, i, level), replaced(masks, i, mask)
-                    yield Partial(cost + excess, free ^ mask, new_k, new_masks)
-        self._spend(work)
+    def _cheapest(
+        self, partials: list[Partial], width: int, cutoff: int
+    ) -> tuple[list[Partial], int]:
+        """At most `width` of them, and the cutoff, lowered to the cost of any that had to go."""
+        kept = self._undominated(partials)
+        return kept[:width], kept[width].cost if len(kept) > width else cutoff
 
     def _undominated(self, partials: list[Partial]) -> list[Partial]:
         """Cheapest first. Two that leave the same points to the same classes have the same
