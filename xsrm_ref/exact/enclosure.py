@@ -48,7 +48,7 @@ def in_decimals(
     """Decimals low ≤ value ≤ high, from arithmetic at `digits` digits that rounds outwards."""
     down, up = context(digits, ROUND_FLOOR), context(digits, ROUND_CEILING)
     parts = [(s, _log_of_ratio(b, down, up)) for s, b in logs]
-    parts += [(r, _root(*radicand, down, up)) for r, radicand in terms]
+    parts += [(r, _root(*radicand, digits)) for r, radicand in terms]
     return _weighted_sum(q, parts, down, up)
 
 
@@ -89,7 +89,9 @@ def _log_of_ratio(b: int | Fraction, down: Context, up: Context) -> tuple[Decima
     return max(Decimal(), down.subtract(top[0], bottom[1])), up.subtract(top[1], bottom[0])
 
 
-def _root(c: int | Fraction, logs: Logs, down: Context, up: Context) -> tuple[Decimal, Decimal]:
+@lru_cache(maxsize=4096)  # Sums that nearly tie share most of their roots.
+def _root(c: int | Fraction, logs: Logs, digits: int) -> tuple[Decimal, Decimal]:
+    down, up = context(digits, ROUND_FLOOR), context(digits, ROUND_CEILING)
     low, high = _weighted_sum(c, [(s, _log_of_ratio(b, down, up)) for s, b in logs], down, up)
     # `sqrt` rounds to nearest in any context, so the true value lies between neighbours.
     return down.next_minus(down.sqrt(low)) if low else Decimal(), up.next_plus(up.sqrt(high))

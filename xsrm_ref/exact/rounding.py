@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import MAX_PREC, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 from typing import Any, TypeVar
@@ -29,6 +30,9 @@ class Rounded:
 
     def __float__(self) -> float:
         """The nearest double."""
+        if not self._terms and not self._logs:
+            with suppress(OverflowError):
+                return float(self._q)
         return self._settle(float)
 
     def __floor__(self) -> int:

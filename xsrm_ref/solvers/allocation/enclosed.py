@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 
 from xsrm_ref.exact import Exact
 
@@ -9,6 +10,7 @@ RELATIVE_ERROR = 2.0**-44
 """512 roundings of 2⁻⁵³. A logarithm counts 20, and each named penalty's gain takes under 100."""
 
 _UNDERFLOW = 2.0**-1000  # Near the least double, a rounding error is absolute and not relative.
+_DIGITS = 30  # Enough to part the gains of priors that differ in the last place of a double.
 
 
 class Enclosed:
@@ -17,13 +19,14 @@ class Enclosed:
     It was computed by adding and subtracting parts whose absolute values sum to `scale`.
     """
 
-    __slots__ = ("_compute", "_exact", "error", "rough")
+    __slots__ = ("_compute", "_digits", "_exact", "error", "rough")
 
     def __init__(self, rough: float, scale: float, compute: Callable[[], Exact]) -> None:
         self.rough = rough
         self.error = RELATIVE_ERROR * scale + _UNDERFLOW
         self._compute = compute
         self._exact: Exact | None = None
+        self._digits: Decimal | None = None
 
     @property
     def scale(self) -> float:
@@ -40,8 +43,16 @@ class Enclosed:
             return 1 if self.rough > other.rough else -1
         if self is other:
             return 0
+        # Rounding keeps order, and a number is rounded once however many others it nearly ties.
+        if self._rounded() != other._rounded():
+            return 1 if self._rounded() > other._rounded() else -1
         mine, theirs = self.exact(), other.exact()
         return 1 if mine > theirs else -1 if mine < theirs else 0
+
+    def _rounded(self) -> Decimal:
+        if self._digits is None:
+            self._digits = self.exact().digits(_DIGITS)
+        return self._digits
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Enclosed) and self.compare(other) == 0

@@ -66,9 +66,8 @@ class Hull(Ladder):
         self.cap = cap
         self.tail = max(start, min(curve.convex_from or cap, cap))
         """The curve is convex from here to `cap`."""
-        self._least_early_gain = min(
-            [curve.gain(m, 1) for m in range(start, self.tail)], default=None
-        )
+        early = range(start, self.tail) if self.tail < cap else ()  # Only a tail needs them.
+        self._least_early_gain = min([curve.gain(m, 1) for m in early], default=None)
 
     def corner_below(self, m: int) -> int:
         """The last corner of the hull that is not above m."""

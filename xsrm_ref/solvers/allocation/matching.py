@@ -1,33 +1,50 @@
 """How many steps a rule needs before ε(m,k) is as low as at some other m."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import islice
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.allocation.bisection import first
 from xsrm_ref.solvers.allocation.curves import Curve
-from xsrm_ref.solvers.allocation.enclosed import ZERO, total
+from xsrm_ref.solvers.allocation.enclosed import ZERO, Enclosed, multiple, total
 from xsrm_ref.solvers.allocation.states import States
 
 HORIZON = 10
 """Where ε may rise with m, a rule may never match. It is followed to this multiple of the total."""
+
+_SECANTS = 12  # The last few double the digits. Past these, doubles are too coarse to go on.
 
 
 def steps_to_match(states: States, curves: Sequence[Curve], optimum: Vector) -> int | None:
     """The least t with ε(m(t),k) ≤ ε(optimum,k), for steps of one example."""
     start = states.after(0)
 
-    def matches(m: Vector) -> bool:
+    def excess(m: Vector) -> Enclosed:
         # The classes on which the two agree cancel, so that a near tie is cheap to settle.
         differing = [i for i, m_i in enumerate(m) if m_i != optimum[i]]
         here, there = (total([curves[i].value(own[i]) for i in differing]) for own in (m, optimum))
-        return not differing or here <= there
+        return multiple(here, 1, minus=there) if differing else ZERO
 
     if all(map(_always_falls, curves, start)):
         # A smaller total cannot match: more examples would then beat the optimum.
-        return first(lambda t: matches(states.after(t)), sum(optimum) - sum(start))
+        return _root(cache(lambda t: excess(states.after(t))), sum(optimum) - sum(start))
     walk = islice(states, HORIZON * sum(optimum) - sum(start) + 1)
-    return next((t for t, m in enumerate(walk) if matches(m)), None)
+    return next((t for t, m in enumerate(walk) if excess(m) <= ZERO), None)
+
+
+def _root(excess: Callable[[int], Enclosed], low: int) -> int:
+    """The least t ≥ low at which a falling excess is at most 0. Secants only say where to start."""
+    if excess(low) <= ZERO:
+        return low
+    old, t = low, low + 1 + low // 1000
+    for _ in range(_SECANTS):
+        if t == old or not (slope := (excess(t).rough - excess(old).rough) / (t - old)) < 0:
+            break
+        old, t = t, min(max(low, t - round(excess(t).rough / slope)), HORIZON * t)
+    if excess(t) > ZERO:
+        return first(lambda later: excess(later) <= ZERO, t + 1)
+    return t + 1 - first(lambda back: excess(max(low, t - back)) > ZERO, 1)
 
 
 def _always_falls(curve: Curve, start: int) -> bool:

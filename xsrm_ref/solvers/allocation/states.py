@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 
 from xsrm_ref.exact import Exact
@@ -52,10 +52,11 @@ class States:
         if self._rule is nm.proportional:
             return in_shares(start, self._priors, t, self._step)
         if t and convex_from(self._penalty) and self._rule in (nm.steepest_descent, nm.exact_gain):
-            return apportion(self._ladders(), t).m
+            return apportion(self._ladders, t).m
         check_values(t * classes)
         return next(islice(self, t, None))
 
+    @cached_property
     def _ladders(self) -> list[Scores]:
         def ladder(curve: Curve, start: int) -> Scores:
             if self._rule is nm.exact_gain:
