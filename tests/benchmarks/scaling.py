@@ -6,16 +6,18 @@ Linear growth gives about 10, and quadratic growth 100.
 import contextlib
 import copy
 import io
+import math
 import pickle
 import tempfile
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import combinations, islice
 from pathlib import Path
 from random import Random
 
 import xsrm_ref as xr
 from tests.benchmarks import problems
+from tests.benchmarks.structures import chain, overlapping
 from tests.benchmarks.timing import ratio, timed
 from xsrm_ref.cli import main
 
@@ -55,6 +57,33 @@ def fitted(structure, sample, priors):
 def stripes(count):
     pieces = [[(j, j + 1) for j in range(i, count, 2)] for i in (0, 1)]
     return xr.Problem([xr.PiecewiseUniform(own) for own in pieces], HALVES)
+
+
+def side_by_side(classes):
+    pieces = [xr.PiecewiseUniform([(i, i + 1)]) for i in range(classes)]
+    return xr.Problem(pieces, problems.weights(classes)[1])
+
+
+def staircase(classes):
+    return xr.LineClassifier([2 * i + 1 for i in range(classes - 1)], range(classes))
+
+
+def nearly_equal(classes):
+    """Priors that differ in their last few bits."""
+    random = Random(0)
+    return [(1 + 1e-13 * random.random()) / classes for _ in range(classes)]
+
+
+def intervals(count):
+    """About so many hypotheses, and their domain."""
+    points = math.isqrt(2 * count)
+    return [range(*ends) for ends in combinations(range(points + 1), 2)], range(points)
+
+
+def scattered(classes):
+    """Each class has one point of a domain of 100."""
+    densities = [xr.Discrete([100 * i // classes]) for i in range(classes)]
+    return xr.Problem(densities, [Fraction(1, classes)] * classes)
 
 
 def steps(count, **options):
@@ -101,6 +130,7 @@ def calls(folder):
     P, tree = partial, xr.Prunings.dyadic(SQUARE, depth=12)
     rays = [[range(j) for j in range(11)] + [range(j, 10) for j in range(10)]]
     finite = xr.FiniteStructure(range(10), rays)
+    wide = xr.FiniteStructure(range(100), chain(100, 2).values())
     family = xr.Family(lambda sample, priors, k: lambda x: int(x * k) % 3, range(1, 9))
     half = xr.LineClassifier([0.5], [0, 1])
     # fmt: off
@@ -108,6 +138,7 @@ def calls(folder):
         "Sample.from_labelled, points": (10**4, lambda n: P(xr.Sample.from_labelled, range(n), [0, 1] * (n // 2))),
         "empirical_loss, points": (10**4, lambda n: P(xr.empirical_loss, half, *noisy(n))),
         "class_losses, classes": (100, lambda M: P(xr.class_losses, half, chain_of_classes(M)[0])),
+        "class_losses, classes answered": (100, lambda M: P(xr.class_losses, staircase(M), chain_of_classes(M)[0])),
         "epsilon, classes": (100, lambda M: P(xr.epsilon, *vectors(M))),
         "Exact.digits, digits": (100, lambda d: P(xr.class_epsilon(100, 2).digits, d)),
         "erm, points": (2000, lambda n: P(xr.erm, LINE, *noisy(n), (4, 4, 4))),
@@ -121,6 +152,7 @@ def calls(folder):
         "select on a tree, points": (2000, lambda n: P(xr.select, tree, *plane(n))),
         "erm on a tree, points": (2000, lambda n: P(xr.erm, tree, *plane(n), (6, 6))),
         "select on a finite domain, points": (10**4, lambda n: P(xr.select, finite, [[int(10 * x) for x in own] for own in noisy(n, 2)[0]], HALVES)),
+        "select on a finite domain, classes": (5, lambda M: P(xr.select, wide, overlapping(0, 100, M), [Fraction(1, M)] * M, const=0.3)),
         "select on a Family, points": (2000, lambda n: P(xr.select, family, *noisy(n))),
         "select_two_category, points": (10**4, lambda n: P(xr.select_two_category, LINE, noisy(n, 2)[0])),
         "select_from_losses, rows": (500, lambda r: P(xr.select_from_losses, table(r), (99, 99), HALVES)),
@@ -131,6 +163,7 @@ def calls(folder):
         "holdout_bound, points": (10**4, lambda n: P(xr.holdout_bound, half, *noisy(n))),
         "is_well_defined, domain": (1000, lambda n: P(xr.is_well_defined, [range(0, n, 2), range(1, n, 2)], range(n))),
         "vc_dimension, hypotheses": (30, lambda n: P(xr.vc_dimension, [range(j, j + 9) for j in range(n)], range(310))),
+        "vc_dimension, intervals": (4500, lambda n: P(xr.vc_dimension, *intervals(n))),
         "tightest_witness, steps": (1000, lambda n: P(xr.tightest_witness, trajectory(n))),
         "check_generating, steps": (1000, lambda n: P(xr.check_generating, trajectory(n), lambda N: N // 3, 9)),
         "nm_choices, classes": (100, lambda M: P(xr.nm_choices, *vectors(M))),
@@ -142,12 +175,16 @@ def calls(folder):
         "nm_trajectory, steps": (1000, lambda n: P(trajectory, n)),
         "nm_state, classes": (100, lambda M: P(xr.nm_state, *vectors(M), 10**9)),
         "optimal_allocations, classes": (100, lambda M: P(xr.optimal_allocations, 10**9, *vectors(M)[1:])),
+        "optimal_allocations, near ties": (100, lambda M: P(xr.optimal_allocations, 5 * M // 2 + 1, [2] * M, nearly_equal(M), floor=2)),
         "balanced_allocation, classes": (100, lambda M: P(xr.balanced_allocation, 10**9, *vectors(M)[1:])),
         "gradient, classes": (100, lambda M: P(xr.gradient, *vectors(M))),
         "lyapunov, classes": (100, lambda M: P(xr.lyapunov, *vectors(M))),
-        "allocate, classes": (30, lambda M: P(xr.allocate, 10**6, *vectors(M)[1:])),
+        "allocate, classes": (100, lambda M: P(xr.allocate, 10**6, *vectors(M)[1:])),
+        "allocate, digits of the budget": (4, lambda d: P(xr.allocate, 10**d, *vectors(10)[1:])),
         "problem.sample, points": (10**4, lambda n: P(EXAMPLE.sample, (n, n, n))),
         "true_loss, pieces": (300, lambda r: P(stripes(r).true_loss, xr.LineClassifier(range(1, r), [0, 1] * (r // 2)))),
+        "true_loss, classes": (100, lambda M: P(side_by_side(M).true_loss, staircase(M))),
+        "k_star on a finite domain, classes": (5, lambda M: P(scattered(M).k_star, wide)),
         "k_star, pieces": (300, lambda r: P(stripes(r).k_star, LINE)),
         "compare, seeds": (2, lambda s: P(xr.compare, EXAMPLE, LINE, 30, seeds=s)),
         "compare, steps": (100, lambda n: P(xr.compare, EXAMPLE, LINE, n, seeds=2)),

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, islice
 from random import Random
 
@@ -90,15 +91,36 @@ def own_structure(seeds):
         job = f"own structure, a step at {2 * m:,}: one scoring"
         ratio(job, [(ours / 5, one_pass)], 1.2, at_most=True)
 
-    def refused(sample):
+
+def other_refusals(seeds):
+    random, levels = Random(seeds[0]), range(1, 10**9)
+
+    def refused(function, *args):
         try:
-            xr.select(OneCut(range(1, 10**9)), sample, halves, const=0.001)
+            function(*args)
         except xr.LimitError:
             return
         raise SystemExit("the search was not refused")
 
-    pairs = [(timed(refused, [source(0, m), source(1, m)])[0], sort_time()) for m in (100, 5_000)]
-    ratio("own structure, a refusal: sorts", pairs, 300, at_most=True)
+    def selection(structure, classes, m, points=200, const=1e-4):
+        sample = [random.choices(range(points), k=m) for _ in range(classes)]
+        return partial(xr.select, const=const), structure, sample, [Fraction(1, classes)] * classes
+
+    def coins(points):
+        return [x for x in range(points) if random.random() < 0.5]
+
+    sizes = (2, 100), (2, 5_000), (100, 5), (1000, 2)
+    family = xr.Family(lambda sample, priors, k: lambda x: 0, levels)
+    listed = xr.FiniteStructure(range(200), chain(200, 2).values())
+    searches = {
+        "own structure": [selection(OneCut(levels), *size) for size in sizes],
+        "Family": [selection(family, *size) for size in sizes],
+        "FiniteStructure": [selection(listed, 100, 50, const=0.3)],
+        "vc_dimension": [(xr.vc_dimension, [coins(100) for _ in range(1000)], range(100))],
+    }
+    for name, calls in searches.items():
+        pairs = [(timed(refused, *call)[0], sort_time()) for call in calls]
+        ratio(f"{name}, a refusal: sorts", pairs, 300, at_most=True)
 
 
 def bounds(seeds):
@@ -110,4 +132,4 @@ def bounds(seeds):
     alone("holdout_bound, the same", timed(xr.holdout_bound, c, sample, halves)[0])
 
 
-JOBS = [finite, own_structure, bounds]
+JOBS = [finite, own_structure, other_refusals, bounds]

@@ -315,3 +315,13 @@ def test_a_problem_in_the_plane_worked_by_hand():
 def test_a_tree_serves_densities_on_the_line():
     assert STRIPED.k_star(xr.Prunings.dyadic([(0, 8)], depth=3)) == (6, 2)
     assert STRIPED.true_loss(xr.TreeClassifier((0, 4, 0, 1))) == F(1, 2)
+
+
+@pytest.mark.parametrize("unit", [F(1, 10**30), 10**400], ids=["within a double", "past doubles"])
+@pytest.mark.parametrize("origin", [1, -1])
+def test_ends_that_doubles_cannot_tell_apart_keep_their_order(origin, unit):
+    ends = [origin + (j - 3) * unit for j in range(7)]
+    pieces = [[ends[j : j + 2] for j in own] for own in ((4, 0, 2), (5, 3, 1))]
+    problem = xr.Problem(list(map(xr.PiecewiseUniform, pieces)), (0.5, 0.5))
+    assert (problem.bayes_loss, problem.k_star(xr.Intervals())) == (0, (6, 6))
+    assert problem.true_loss(xr.LineClassifier(ends[1:4], [0, 1, 0, 1])) == F(1, 6)

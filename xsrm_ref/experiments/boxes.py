@@ -20,13 +20,21 @@ def volume(box: Iterable[Sequence[Any]]) -> Fraction:
     return math.prod([Fraction(high) - Fraction(low) for low, high in box], start=Fraction(1))
 
 
+def _key(x: Any) -> tuple[float, Any]:
+    """Sorts as x does, since rounding keeps order, but seldom has to compare two fractions."""
+    try:
+        return float(x), x
+    except OverflowError:
+        return math.inf if x > 0 else -math.inf, x
+
+
 def bayes_loss(weighted: Sequence[Sequence[tuple[Box, Fraction]]]) -> Fraction:
     """∫ (Σ pᵢfᵢ - max pᵢfᵢ), from each class's boxes with their shares of pᵢ.
 
     Space is halved until a region holds one class, or until every density is constant on it.
     """
     boxes = [box for own in weighted for box, _ in own]
-    edges = [sorted({end for side in sides for end in side}) for sides in zip(*boxes)]
+    edges = [sorted({end for side in sides for end in side}, key=_key) for sides in zip(*boxes)]
     # An end is known by its rank among the edges, since integers compare faster than fractions.
     ranks = [{end: rank for rank, end in enumerate(own)} for own in edges]
     parts: list[_Part] = [
@@ -60,11 +68,9 @@ def witnesses_on_the_line(
 ) -> list[list[Any]]:
     """For each class, the first point of each cell that it reaches. Ends and the grid cut cells."""
     unions = [_union([side for (side,) in own]) for own in supports]
-    edges = sorted([*grid, *(low for own in unions for low, _ in own)])
-    return [
-        [x for low, high in own for x in edges[bisect_left(edges, low) : bisect_left(edges, high)]]
-        for own in unions
-    ]
+    edges = sorted(map(_key, [*grid, *(low for own in unions for low, _ in own)]))
+    spans = [[[bisect_left(edges, _key(end)) for end in side] for side in own] for own in unions]
+    return [[x for low, high in own for _, x in edges[low:high]] for own in spans]
 
 
 def witnesses_in_a_tree(supports: Sequence[Sequence[Box]], tree: Any) -> list[list[Any]] | None:
@@ -96,23 +102,24 @@ class Runs:
     """Disjoint intervals in order, which measure their overlap with another by bisection."""
 
     def __init__(self, runs: Iterable[tuple[Fraction, Fraction]]) -> None:
-        self._lows: list[Fraction] = []
+        self._lows: list[tuple[float, Fraction]] = []
         self._lengths = [Fraction()]  # Of all the runs before each.
         for low, high in runs:
-            self._lows.append(low)
+            self._lows.append(_key(low))
             self._lengths.append(self._lengths[-1] + (high - low))
 
     def length_below(self, x: Fraction) -> Fraction:
         """The total length of the runs to the left of x."""
-        if not (begun := bisect_right(self._lows, x)):
+        if not (begun := bisect_right(self._lows, _key(x))):
             return Fraction()
-        return min(self._lengths[begun], self._lengths[begun - 1] + (x - self._lows[begun - 1]))
+        _, low = self._lows[begun - 1]
+        return min(self._lengths[begun], self._lengths[begun - 1] + (x - low))
 
 
 def _union(sides: Iterable[Side]) -> list[Side]:
     """The same points as disjoint intervals."""
     union: list[Side] = []
-    for low, high in sorted(sides):
+    for low, high in sorted(sides, key=lambda side: _key(side[0])):
         if union and low <= union[-1][1]:
             union[-1] = union[-1][0], max(union[-1][1], high)
         else:

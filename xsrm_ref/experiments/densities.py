@@ -72,9 +72,12 @@ class Uniform(_Mixture):
     def _runs(self, classifier: LineClassifier, i: int) -> list[Side]:
         """Where the classifier answers i, between the first and the last end."""
         first, last = self._span
-        cuts = [Fraction(min(max(first, cut), last)) for cut in classifier.cuts]
-        runs = zip(pairwise([first, *cuts, last]), classifier.labels)
-        return [run for run, label in runs if label == i]
+        runs = zip(pairwise([first, *classifier.cuts, last]), classifier.labels)
+
+        def within(cut: Any) -> Fraction:
+            return Fraction(min(max(first, cut), last))
+
+        return [(within(low), within(high)) for (low, high), label in runs if label == i]
 
     @cached_property
     def _span(self) -> Side:

@@ -1,6 +1,5 @@
 """§1 and §4: a problem with known densities, its true loss, and its Bayes complexity k*."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -113,11 +112,13 @@ class Problem:
         ]
         if isinstance(self.densities[0], Uniform):
             return boxes.bayes_loss(weighted)
-        at: dict[Any, dict[int, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
-        for i, own in enumerate(weighted):
+        greatest: dict[Any, Fraction] = {}
+        for own in weighted:
+            at: dict[Any, Fraction] = {}  # A density may list a point twice.
             for x, mass in own:
-                at[x][i] += mass
-        return 1 - sum([max(masses.values()) for masses in at.values()], Fraction())
+                at[x] = mass = at[x] + mass if x in at else mass
+                greatest[x] = max(greatest[x], mass) if x in greatest else mass
+        return 1 - sum(greatest.values(), Fraction())
 
     def f_star(self, structure: Structure) -> BayesComplexities:
         """F* (§4). It is empty where Assumption 1 fails."""

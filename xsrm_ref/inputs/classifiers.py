@@ -32,8 +32,10 @@ def predictions(
     read = _reading(classifier, range(classes) if isinstance(classes, int) else classes, answers)
     if set(map(type, answers)) != {int}:
         return list(map(read, answers, points))
-    index = {y: read(y, points[answers.index(y)]) for y in dict.fromkeys(answers)}
-    return list(map(index.__getitem__, answers))
+    index, place = {}, 0
+    for y in dict.fromkeys(answers):  # In the order of their first places.
+        index[y] = read(y, points[place := answers.index(y, place)])
+    return answers if list(index) == list(index.values()) else list(map(index.__getitem__, answers))
 
 
 def checked_classifier(classifier: Classifier, classes: Sequence[Hashable]) -> Classifier:
