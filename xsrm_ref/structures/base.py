@@ -1,24 +1,19 @@
 """The structure seam (§3): S = S₀ × … × S_{M-1}, where each Sᵢ is a chain of nested classes B_k."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import takewhile
 from typing import Any
 
 from xsrm_ref import inputs, limits
 from xsrm_ref.inputs import Counts, Labels, Sample, SampleLike
-from xsrm_ref.paper.loss import Classifier, Vector, Zeta
+from xsrm_ref.paper.loss import Classifier, Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.structures import by_erm
+from xsrm_ref.structures.by_erm import Fitted as Fitted
+from xsrm_ref.structures.by_erm import Search as Search
 from xsrm_ref.structures.listing import Listing, checked_levels
-
-Fitted = tuple[Fraction, Classifier]
-"""An empirical loss and a classifier that has it."""
-
-Search = Callable[[Zeta], Mapping[Vector, Fitted]]
-"""Maps the points of each class to some k, among them all of F̂ with their empirical minimisers.
-From one call to the next, each class may only gain points at its end."""
 
 _DESCRIPTIONS = {"erm", "erm_component", "hypotheses"}
 """Three ways to describe the same classes B_k."""

@@ -1,27 +1,37 @@
 """What follows from a structure's levels and its ERM alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from xsrm_ref import limits
 from xsrm_ref.inputs import Sample
 from xsrm_ref.paper import srm
-from xsrm_ref.paper.loss import Vector, Zeta
+from xsrm_ref.paper.loss import Classifier, Vector, Zeta
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers.levels.minimal import minimal
 from xsrm_ref.solvers.levels.search import LevelSearch
-from xsrm_ref.structures.listing import Listing, checked_levels
+from xsrm_ref.structures.listing import HasLevels, Listing, checked_levels
 from xsrm_ref.structures.scoring import Scored, Scorer
 
-if TYPE_CHECKING:
-    from xsrm_ref.structures.base import Fitted, Search, Structure
+Fitted = tuple[Fraction, Classifier]
+"""An empirical loss and a classifier that has it."""
+
+Search = Callable[[Zeta], Mapping[Vector, Fitted]]
+"""Maps the points of each class to some k, among them all of F̂ with their empirical minimisers.
+From one call to the next, each class may only gain points at its end."""
+
+
+class HasERM(HasLevels, Protocol):
+    def erm(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Classifier | None: ...
+
+    def fit(self, sample: Sample, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None: ...
 
 
 def fit(
-    structure: "Structure", sample: Sample, priors: tuple[Fraction, ...], k: Vector
-) -> "Fitted | None":
+    structure: HasERM, sample: Sample, priors: tuple[Fraction, ...], k: Vector
+) -> Fitted | None:
     """`erm` with its loss. The sample that it gets knows the classes by index, as the priors do."""
     scorer = Scorer(priors, "structure.erm")
     found = scorer.score(structure.erm(scorer.move_to(sample.points), priors, k))
@@ -29,14 +39,14 @@ def fit(
 
 
 def search(
-    structure: "Structure", priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty
-) -> "Search":
+    structure: HasERM, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty
+) -> Search:
     """A search over all k. It stops where the penalty alone exceeds the best value so far."""
     levels = [checked_levels(structure, i) for i in range(len(priors))]
     solver = LevelSearch[Scored](levels, priors, const, penalty)
     scorer = Scorer(priors, "structure.erm")
 
-    def candidates(points: Zeta) -> "Mapping[Vector, Fitted]":
+    def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
         sample = scorer.move_to(points)
         found = solver.candidates(
             sample.m, lambda k: scorer.score(structure.erm(sample, priors, k))
@@ -47,8 +57,8 @@ def search(
 
 
 def search_two_category(
-    structure: "Structure", sample: Sample, const: Fraction, penalty: Penalty
-) -> "Mapping[int, Fitted]":
+    structure: HasERM, sample: Sample, const: Fraction, penalty: Penalty
+) -> Mapping[int, Fitted]:
     """The same search for equation (1), where all the examples count as one class."""
     scorer = Scorer(srm.shares(sample.m), "structure.erm_component")
     sample = scorer.move_to(sample.points)
@@ -60,7 +70,7 @@ def search_two_category(
     return {k: fitted for (k,), fitted in scorer.confirmed(found).items()}
 
 
-def perfect(structure: "Structure", sample: Sample) -> tuple[Vector, ...]:
+def perfect(structure: HasERM, sample: Sample) -> tuple[Vector, ...]:
     """The minimal k without an error. The classes are nested, so every greater k has none."""
     uniform = (Fraction(1, len(sample)),) * len(sample)
 
@@ -72,7 +82,7 @@ def perfect(structure: "Structure", sample: Sample) -> tuple[Vector, ...]:
     return tuple(minimal(levels, sum(sample.m), has_no_error))
 
 
-def _finitely_many(structure: "Structure", i: int) -> list[int]:
+def _finitely_many(structure: HasERM, i: int) -> list[int]:
     levels = list(islice(checked_levels(structure, i), limits.ERM_CALLS + 1))
     if len(levels) > limits.ERM_CALLS:
         raise TypeError(

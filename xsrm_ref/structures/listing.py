@@ -1,10 +1,10 @@
 """A structure as the definitions take it: each B_k listed as sets of points of a finite domain."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from xsrm_ref import inputs, limits
 from xsrm_ref.inputs import Sample
@@ -13,11 +13,12 @@ from xsrm_ref.paper.loss import Classifier, Vector
 from xsrm_ref.paper.structures import Points, VectorClassifier
 from xsrm_ref.structures.domain import Domain, FiniteClassifier
 
-if TYPE_CHECKING:
-    from xsrm_ref.structures.base import Structure
+
+class HasLevels(Protocol):
+    def levels(self, i: int) -> Iterable[int]: ...
 
 
-def checked_levels(structure: "Structure", i: int) -> Iterator[int]:
+def checked_levels(structure: HasLevels, i: int) -> Iterator[int]:
     """Class i's levels, which must rise."""
     last, levels = 0, structure.levels(i)
     if isinstance(levels, Iterator) and levels is structure.levels(i):
