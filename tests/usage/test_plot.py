@@ -183,5 +183,5 @@ def test_compare_draws_four_panels_and_replaces_only_a_picture(command):
 @pytest.mark.parametrize("name", ["run", "compare"])
 def test_without_the_extra_the_command_says_how_to_get_it(command, monkeypatch, name):
     monkeypatch.delitem(sys.modules, "xsrm_ref.plot")
-    monkeypatch.setitem(sys.modules, "matplotlib.axes", None)
+    monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     assert "pip install '.[plot]'" in command(f"{name} --plot a.png").refusal

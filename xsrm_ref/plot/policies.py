@@ -1,0 +1,57 @@
+"""A comparison of policies."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+from matplotlib.axes import Axes
+
+from xsrm_ref import inputs
+from xsrm_ref.experiments.outcomes import MEASURES, Comparison, Measure
+from xsrm_ref.plot.canvas import axes, legend, literal
+
+_TICKS = 8  # Two numbers on an axis stand at least this part of it apart.
+_STYLES = ("o-", "x--", "s-", "^-", "d--", "v-", "+--")  # Seven, against ten colours.
+
+
+def comparison(
+    comparison: Comparison,
+    measure: Measure = "loss",
+    *,
+    paired: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each policy's mean loss or criterion against the sample size, with 95% intervals.
+
+    With `paired`, it is the difference from the baseline policy's on the same seed.
+    """
+    name = inputs.named(MEASURES, measure, "measure")
+    ax = axes(ax)
+    baseline = comparison.outcomes[comparison.baseline]
+    totals = [outcome.total for outcome in baseline]
+    labels, curves = dict(zip(comparison.outcomes, literal(comparison.outcomes))), []
+    for (policy, outcomes), style in zip(comparison.outcomes.items(), cycle(_STYLES)):
+        values = [
+            outcome.minus(base, measure) if paired else getattr(outcome, name)
+            for outcome, base in zip(outcomes, baseline, strict=True)
+        ]
+        means, margins = [v.mean for v in values], [v.margin for v in values]
+        label = labels[policy]
+        curves.append(ax.errorbar(totals, means, margins, fmt=style, ms=4, capsize=3, label=label))
+    ax.set_xscale("log")
+    ticks = _apart(totals)
+    ax.set_xticks(ticks, [str(total) for total in ticks])
+    ax.set_xticks([], minor=True)
+    ax.set(xlabel="examples", ylabel=f"mean of {len(comparison.seeds)} seeds")
+    title = (comparison.loss_name if name == "loss" else name).capitalize()
+    ax.set_title(f"{title} minus {labels[comparison.baseline]}'s" if paired else title)
+    legend(ax, curves, list(labels.values()))
+    return ax
+
+
+def _apart(totals: Sequence[int]) -> list[int]:
+    """Those of the ascending totals that a logarithmic axis has room to name."""
+    ratio, kept = (totals[-1] / totals[0]) ** (1 / _TICKS), [totals[-1]]
+    for total in reversed(totals[:-1]):
+        if total * ratio <= kept[0]:
+            kept.insert(0, total)
+    return kept
