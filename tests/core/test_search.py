@@ -13,10 +13,25 @@ from tests.benchmarks.overlap import gaussians
 from tests.core import reference, strategies
 from tests.core.penalties import PENALTIES, least_criterion
 from tests.core.test_line import KINDS, attains
+from xsrm_ref.solvers.line import fallback
 from xsrm_ref.solvers.select import strategy
 
 each_setting = pytest.mark.parametrize(("name", "kind"), list(product(PENALTIES, KINDS)))
 CONSTS = [F(1, 10), F(1, 4), F(1, 2), F(1), F(2)]
+
+
+def steered(few, width, classwise_width):
+    def steer(monkeypatch):
+        monkeypatch.setattr(strategy, "FEW", few)
+        monkeypatch.setattr(strategy, "_first_width", lambda *_: width)
+        monkeypatch.setattr(fallback, "_WIDTH", classwise_width)
+
+    return steer
+
+
+BY_CLASS = steered(0, 0, 1)
+WAYS = [steered(3, 16, 4), steered(0, 400, 4), steered(99, 0, 4), steered(0, 0, 400), BY_CLASS]
+"""The usual way, a sweep first, splits first, and the classwise bound with and without room."""
 
 
 def tied_problem(random):
@@ -40,9 +55,8 @@ def test_all_of_f_hat_and_one_classifier_whichever_way_the_search_goes(name, kin
             f_hat = least_criterion(table, name, tuple(map(len, sample)), priors, const)
             ties += len(f_hat) > 1
             classifiers = set()
-            for few, width in [(3, 64), (0, 400), (0, 1), (99, 0)]:  # Sweeps first, or splits.
-                monkeypatch.setattr(strategy, "FEW", few)
-                monkeypatch.setattr(strategy, "_WIDTH", width)
+            for way in WAYS:
+                way(monkeypatch)
                 chosen = xr.select(
                     structure, sample, priors, const=const, penalty=PENALTIES[name][0]
                 )

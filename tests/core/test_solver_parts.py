@@ -140,7 +140,7 @@ def test_a_sweep_alone_keeps_every_minimiser_at_any_prices(name, stride):
             dual = relaxation.solve(box, random_prices(random, relaxation))
             frontier, found = Frontier(relaxation, box, dual, 10**6), set()
             for state, (gain, _) in relaxation.model.sweep(frontier).items():
-                relaxation.offer(spent := frontier.unpack(state), gain, None)
+                relaxation.offer(spent := frontier.packing.unpack(state), gain, None)
                 found.add((relaxation.level(spent), 1 - F(gain, relaxation.scale.one)))
             f_hat = least_criterion(table, name, (6, 6, 6), priors, const)
             assert found >= {(k, table[k]) for k in f_hat}

@@ -20,6 +20,7 @@ from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.solvers.line.erm import LineERM
+from xsrm_ref.solvers.line.fallback import ByClass
 from xsrm_ref.solvers.line.runs import Runs
 from xsrm_ref.solvers.line.viterbi import Line, Trail, starts
 from xsrm_ref.solvers.select.component import Component
@@ -145,7 +146,8 @@ class LineStructure(BuiltIn, built_in=True):
         return {k: (loss, self._fitted(runs, trail)) for (k,), (loss, trail) in found.items()}
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
-        selector, runs = Selector(priors, const, penalty, self.stride), Runs(len(priors))
+        selector = Selector(priors, const, penalty, self.stride, fallback=ByClass)
+        runs = Runs(len(priors))
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
             found = selector.candidates(self._feed(runs, points).m, partial(Line, runs))

@@ -81,7 +81,7 @@ class BudgetSearch:
         relaxation.ceiling = self.one - target + GRAIN // 2  # The allowance is not quite 0.
         frontier = Frontier(relaxation, box, dual, width)
         for state, (gain, witness) in self.model.sweep(frontier).items():
-            spent = frontier.unpack(state)
+            spent = frontier.packing.unpack(state)
             self.offer(
                 Fit(gain, [(own + 1 - odd) // 2 for own, odd in zip(spent, self.odd)], witness)
             )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from xsrm_ref.solvers.line.outlooks import Outlooks
 from xsrm_ref.solvers.line.runs import Runs
 from xsrm_ref.solvers.line.sweep import sweep
 from xsrm_ref.solvers.select.frontier import Frontier
@@ -53,7 +54,7 @@ class Line:
         return Priced(finals[last], tuple(counts), (*run_starts, None), steps, last, runner_up)
 
     def sweep(self, frontier: Frontier) -> States:
-        return sweep(self.entries, list(self.stakes), frontier)
+        return sweep(Outlooks(self.entries, self.stakes, frontier), len(self.stakes))
 
 
 def starts(trail: Trail, classes: Sequence[int]) -> list[int]:

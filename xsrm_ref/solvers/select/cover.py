@@ -11,10 +11,14 @@ from typing import Any, NamedTuple
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
 Narrow = Callable[[Relaxation, Box], list[Box] | None]
 """A structure's own argument for parts of a box that hold its minimisers, if it has one."""
+
+Sweep = Callable[[Frontier], States]
+"""What stands in for `Model.sweep`."""
 
 
 class Node(NamedTuple):
@@ -48,13 +52,12 @@ class Cover:
         return node
 
     def put_back(self, bound: int, prices: Sequence[int]) -> None:
-        self.add(Node(bound, self.box, prices))
+        self.add(Node(max(bound, self.bound), self.box, prices))
 
-    def cut_off(self, dual: Dual, i: int, span: Span, prices: Sequence[int]) -> None:
+    def cut_off(self, bound: int, i: int, span: Span, prices: Sequence[int]) -> None:
         """Parts the box. The slice in which class i has this span, at one end of its own, waits."""
         (low, high), before, after = self.box[i], self.box[:i], self.box[i + 1 :]
-        bound = self._relaxation.bound_within(dual, i, span)
-        self.add(Node(bound, (*before, span, *after), prices))
+        self.add(Node(max(bound, self.bound), (*before, span, *after), prices))
         rest = (span[1] + 1, high) if span[0] == low else (low, span[0] - 1)
         self.box = (*before, rest, *after)
 
@@ -84,16 +87,17 @@ class Cover:
         self.solved.append(Node(dual.bound, self.box, dual.prices))
         return True
 
-    def sweep(self, box: Box, dual: Dual, width: int) -> None:
+    def sweep(self, box: Box, dual: Dual, width: int, way: Sweep | None = None) -> None:
         """Lists the minimisers in the box in hand, or in the hull, or else raises `TooWide`."""
         relaxation = self._relaxation
         frontier = Frontier(relaxation, box, dual, width)
-        for state, (gain, witness) in relaxation.model.sweep(frontier).items():
-            spent = frontier.unpack(state)
+        for state, (gain, witness) in (way or relaxation.model.sweep)(frontier).items():
+            spent = frontier.packing.unpack(state)
             relaxation.offer(spent, gain, witness)
             if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
                 self._found[spent] = gain, witness
-        self.solved.append(Node(dual.bound, box, dual.prices))
+        bound = max(dual.bound, self.bound) if box == self.box else dual.bound
+        self.solved.append(Node(bound, box, dual.prices))
         if box != self.box:
             while self.take():  # The hull holds it.
                 pass

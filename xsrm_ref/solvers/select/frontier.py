@@ -2,13 +2,13 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from xsrm_ref import limits
-from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.model import States
+from xsrm_ref.solvers.select.packing import Packing, Sum
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
@@ -33,33 +33,29 @@ class Table(dict[Any, int]):
 class Frontier:
     """The rules of one sweep over one box.
 
-    What the classes spend is packed into one integer, in which a piece of class i is `units[i]`,
-    or `last_units[i]` if it is the last piece.
+    A piece of class i adds `units[i]` to a state, or `last_units[i]` if it is the last piece.
     The outlook of a state is the greatest value, at `prices`, of what can be added to it. A state
     can become a minimiser only if gain - charges[state] + outlook >= needed (Lemma 4).
     """
 
     def __init__(self, relaxation: Relaxation, box: Box, dual: Dual, width: int) -> None:
-        self._relaxation, self._box, self._width = relaxation, box, width
+        self._relaxation, self.box, self.width = relaxation, box, width
         self.prices, self.rebates, self._floors = dual.prices, dual.rebates, dual.floors
         self.spend = relaxation.work.spend
         self.needed = relaxation.scale.one + sum(dual.floors) - relaxation.ceiling
-        self._bits = (4 * max(high for _, high in box) + 2).bit_length()  # Two states may be added.
-        self._mask = (1 << self._bits) - 1
-        self.units = [2 << self._bits * i for i in relaxation.classes]
-        self.last_units = [relaxation.stride * unit // 2 for unit in self.units]
-        self.charges = Table(self._charge)
+        most = 4 * max(high for _, high in box) + 2  # Two states may be added.
+        self.packing = packing = Packing(len(box), most)
+        self.units = [2 << shift for shift in packing.shifts]
+        self.last_units = [relaxation.stride << shift for shift in packing.shifts]
         dearest = relaxation.penalty([4 * high for _, high in box])
-        self._margin = 2 * relaxation.scale.error(dearest)
+        self.margin = 2 * relaxation.scale.error(dearest)
         self._impossible = relaxation.scale.one + sum(self.rebates) + abs(self.needed) + 1
         self._stakes = list(relaxation.model.stakes or ())
-        self._own_charges = [Table(partial(self._own_charge, i)) for i in relaxation.classes]
         self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
-        self._last_charged = 0, sum([own_charges[0] for own_charges in self._own_charges])
-
-    def unpack(self, state: int) -> Vector:
-        """What each class spends."""
-        return tuple([state >> self._bits * i & self._mask for i in self._relaxation.classes])
+        self._charge = Sum(
+            packing, [Table(partial(self._own_charge, i)) for i in relaxation.classes]
+        )
+        self.charges, self._leads = Table(self._charge), Table(self._lead_needed)
 
     def lower_stake(self, i: int, stake: int) -> None:
         """Notes the weight that class i has still to come.
@@ -67,17 +63,14 @@ class Frontier:
         A stake that is too high is safe, so the tables last until it has fallen by half.
         """
         if self._stakes and 2 * stake < self._stakes[i]:
-            state, charge = self._last_charged
-            own, own_charges = state >> self._bits * i & self._mask, self._own_charges[i]
-            charge -= own_charges[own]
             self._stakes[i] = stake
-            for table in self.charges, own_charges, self._regrets[i]:
+            self._charge.replace(i, Table(partial(self._own_charge, i)))
+            for table in self._regrets[i], self.charges, self._leads:
                 table.clear()
-            self._last_charged = state, charge + own_charges[own]
 
     def prune(self, states: States, outlook: int) -> States:
         """Those worth keeping of some states that can all be completed in the same ways."""
-        charges, least = self.charges, self.needed - outlook
+        charges, leads, least = self.charges, self._leads, self.needed - outlook
         viable = [(charges[state] - gain, state) for state, (gain, _) in states.items()]
         kept: States = {}
         rivals: list[tuple[int, int]] = []
@@ -86,47 +79,35 @@ class Frontier:
             if -shortfall < least:
                 break
             gain = states[state][0]
-            if not any(best - gain > self._lead_needed(rival, state) for rival, best in rivals):
+            for rival, best in rivals:
+                if best - gain > leads[rival, state]:
+                    break
+            else:
                 kept[state] = states[state]
                 if len(rivals) < _RIVALS and shortfall > tied:  # A twin of a rival adds nothing.
                     rivals.append((state, gain))
-                    tied = shortfall + self._margin
-        self.spend(_STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)))
+                    tied = shortfall + self.margin
+        self.spend(
+            _STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)) + self._charge.steps()
+        )
         self._relaxation.work.hold(len(kept))
-        if len(charges) * len(self._box) > limits.STATES:
+        if (len(charges) + len(leads)) * len(self.box) > limits.STATES:
             charges.clear()
-        if len(kept) > self._width:
+            leads.clear()
+        if len(kept) > self.width:
             raise TooWide
         return kept
 
     def _endings(self, i: int, spent: int) -> range:
         """What class i may have spent in the end, in a minimiser that is in the box (Lemma 2)."""
-        (low, high), stride = self._box[i], self._relaxation.stride
+        (low, high), stride = self.box[i], self._relaxation.stride
         endings = range(max(spent, 2 * low - 2 + stride), 2 * high + 1, stride)
         cost, affordable = self._relaxation.costs[i], self._relaxation.ceiling
         if self._stakes:
             if self._stakes[i] == 0:
                 endings = endings[: spent in endings]
-            affordable = min(affordable, cost[spent] + self._stakes[i] + self._margin)
+            affordable = min(affordable, cost[spent] + self._stakes[i] + self.margin)
         return endings[: bisect_right(endings, affordable, key=cost.__getitem__)]
-
-    def _differences(self, a: int, b: int) -> Iterator[tuple[int, int, int]]:
-        """Each class in which two states differ, and what it spends in them. Few classes do."""
-        different = a ^ b
-        while different:
-            i = (different.bit_length() - 1) // self._bits
-            shift = i * self._bits
-            yield i, a >> shift & self._mask, b >> shift & self._mask
-            different &= (1 << shift) - 1
-
-    def _charge(self, state: int) -> int:
-        """The sum of the classes' own charges, found from that of the last state."""
-        last, charge = self._last_charged
-        for i, old, new in self._differences(last, state):
-            charge += self._own_charges[i][new] - self._own_charges[i][old]
-            self.spend(_STEPS_PER_RIVAL // 2)
-        self._last_charged = state, charge
-        return charge
 
     def _own_charge(self, i: int, spent: int) -> int:
         """The price of class i's pieces so far, and the rise in its floor that they force."""
@@ -136,10 +117,10 @@ class Frontier:
         floor = self._relaxation.floor(i, ((endings[0] + 1) // 2, (endings[-1] + 1) // 2), price)
         return price * ((spent + 1) // 2) + floor - self._floors[i]
 
-    def _lead_needed(self, rival: int, state: int) -> int:
+    def _lead_needed(self, rival_and_state: tuple[int, int]) -> int:
         """The lead in gain past which the rival beats every completion of the state (Lemma 5)."""
-        lead = self._margin
-        for i, rivals, own in self._differences(rival, state):
+        lead = self.margin
+        for i, rivals, own in self.packing.differences(*rival_and_state):
             lead += self._regrets[i][rivals, own]
         return lead
 

@@ -5,6 +5,7 @@ Every factor here was chosen by measurement, on the benchmark's inputs.
 
 from collections.abc import Sequence
 
+from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
@@ -29,7 +30,7 @@ class Pricing:
         """The slope of class i's penalty across the span. A cheap first piece is left out."""
         (low, high), cost = span, self._costs[i]
         if low == high:
-            return self._tangent(i, low) if high else self._relaxation.scale.one
+            return self.tangent(i, low) if high else self._relaxation.scale.one
         starts = [count for count in (low, low or 1) if count < high]
         return max([(cost[2 * high] - cost[2 * count]) // (high - count) for count in starts])
 
@@ -59,11 +60,11 @@ class Pricing:
             best, caution = (dual, caution) if dual.bound > best.bound else (best, 2 * caution)
         return best
 
-    def descend(self, box: Box) -> Dual:
+    def descend(self, box: Box, counts: Vector = ()) -> Dual:
         """Looks for a better incumbent, by pricing each class at the slope where it last stood."""
-        counts = (1,) * len(box)
+        counts = counts or (1,) * len(box)
         for _ in range(_DESCENTS):
-            prices = list(map(self._tangent, self._relaxation.classes, counts))
+            prices = list(map(self.tangent, self._relaxation.classes, counts))
             dual = self._relaxation.solve(box, prices)
             if counts == dual.best.counts:
                 break
@@ -114,7 +115,7 @@ class Pricing:
                 choices.append((looseness, high - low, i, count))
         return max(choices)[2:]
 
-    def _tangent(self, i: int, count: int) -> int:
+    def tangent(self, i: int, count: int) -> int:
         cost = self._costs[i]
         return (cost[2 * count + 2] - cost[2 * count - 2]) // 2 if count > 1 else cost[4] - cost[2]
 

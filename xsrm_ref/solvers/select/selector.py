@@ -14,7 +14,7 @@ from xsrm_ref.solvers.select.cover import Cover, Narrow
 from xsrm_ref.solvers.select.history import History, headroom
 from xsrm_ref.solvers.select.model import Model
 from xsrm_ref.solvers.select.relaxation import Relaxation
-from xsrm_ref.solvers.select.strategy import Strategy
+from xsrm_ref.solvers.select.strategy import Fallback, Strategy
 
 
 class Selector:
@@ -27,9 +27,10 @@ class Selector:
         penalty: Penalty,
         stride: int,
         narrow: Narrow | None = None,
+        fallback: Fallback | None = None,
     ) -> None:
         self._priors, self._const, self._penalty = priors, const, penalty
-        self._stride, self._narrow = stride, narrow
+        self._stride, self._narrow, self._fallback = stride, narrow, fallback
         self._history: History | None = None
         self._headroom = 0.0
         self.best_so_far: dict[Vector, tuple[Fraction, Any]] = {}
@@ -66,7 +67,7 @@ class Selector:
         self._history, whole = None, relaxation.whole()
         if self._headroom:  # Room to grow. Boxes that are kept for long fit the sample badly.
             whole = tuple([(0, high + high // 16) for _, high in whole])
-        Strategy(relaxation, cover, self._headroom).begin(whole)
+        Strategy(relaxation, cover, self._headroom, self._fallback).begin(whole)
         if self._headroom:
             self._history = History(whole, m, relaxation.work.steps)
         if self._penalty.falls_slowly:
@@ -75,7 +76,7 @@ class Selector:
     def _search_again(
         self, history: History, relaxation: Relaxation, cover: Cover, m: Sequence[int]
     ) -> None:
-        strategy = Strategy(relaxation, cover, self._headroom)
+        strategy = Strategy(relaxation, cover, self._headroom, self._fallback)
         for node in history.reopened(relaxation, m):
             strategy.exhaust(node)
         history.last_steps = relaxation.work.steps

@@ -2,26 +2,36 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from xsrm_ref import limits
 from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import TooWide
 from xsrm_ref.solvers.select.pricing import FEW, Pricing
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
-_WIDTH = 64  # The states that a first sweep may hold. Each failure allows four times as many.
 _ASCENTS = 10  # The passes spent on better prices for a sweep.
+
+Fallback = Callable[[Relaxation, Cover, Pricing], Callable[[Dual], bool]]
+"""Makes a structure's own way to close or put back the box in hand, which may decline."""
 
 
 class Strategy:
     """Branch and bound, always on the box with the lowest bound."""
 
-    def __init__(self, relaxation: Relaxation, cover: Cover, headroom: float) -> None:
+    def __init__(
+        self,
+        relaxation: Relaxation,
+        cover: Cover,
+        headroom: float,
+        fallback: Fallback | None = None,
+    ) -> None:
         self._relaxation, self._cover = relaxation, cover
         self._pricing = Pricing(relaxation, headroom)
-        # With very many classes, splitting cannot stand in for a sweep that fails near its end.
-        self._width, self._next_sweep = _WIDTH * (1 + len(relaxation.classes) // 32), 0
+        classes = len(relaxation.classes)
+        self._make_fallback = fallback if classes > FEW else None
+        self._fallback: Callable[[Dual], bool] | None = None
+        self._width, self._next_sweep = _first_width(classes, bool(self._make_fallback)), 0
         self._probe_below: float = math.inf
         self._descended = self._narrowed = False
 
@@ -49,7 +59,7 @@ class Strategy:
             if cover.attains(dual):
                 return
             dual = pricing.ascend(box, dual, rounds=1, boldness=2)
-            cover.bound = dual.bound
+            cover.bound = max(cover.bound, dual.bound)
             if dual.bound > relaxation.ceiling:
                 cover.put_back(dual.bound, dual.prices)
                 return
@@ -85,7 +95,8 @@ class Strategy:
             return relaxation.bound_within(dual, i, up_to(count)) <= relaxation.ceiling
 
         first = bisect_left(counts, True, 1, len(counts) - 1, key=viable)
-        self._cover.cut_off(dual, i, up_to(counts[first - 1]), dual.prices)
+        span = up_to(counts[first - 1])
+        self._cover.cut_off(relaxation.bound_within(dual, i, span), i, span, dual.prices)
         return counts[first]
 
     def _probe(self, dual: Dual) -> None:
@@ -107,7 +118,7 @@ class Strategy:
     def _descend(self) -> bool:
         """Whether a local search betters the incumbent. It is tried once, if classes are many."""
         box, ceiling = self._cover.box, self._relaxation.ceiling
-        if not self._descended and _undecided(box) > FEW:
+        if not self._descended and undecided(box) > FEW:
             self._descended, self._probe_below = True, math.inf
             self._pricing.descend(box)
         return self._relaxation.ceiling < ceiling
@@ -115,35 +126,59 @@ class Strategy:
     def _sweep_or_split(self, dual: Dual) -> None:
         """Splitting gets as much time as the sweeps that have failed."""
         cover, pricing, work = self._cover, self._pricing, self._relaxation.work
-        box, start = cover.box, work.steps
-        if not _undecided(box):
-            self._sweep(box, dual, limits.STATES)
+        if self._fallback and self._fallback(dual):
             return
-        if not self._narrowed:
+        box, start = cover.box, work.steps
+        if undecided(box) and not self._narrowed:
             self._narrowed = True
             if cover.narrow(pricing.fresh):
                 return
-        if (_undecided(box) > FEW or pricing.is_tight(dual)) and start >= self._next_sweep:
+        is_due = (undecided(box) > FEW or pricing.is_tight(dual)) and start >= self._next_sweep
+        if is_due or not undecided(box):
             try:
-                self._sweep(cover.hull(), dual, self._width)
-                return
+                self._sweep(cover.hull() if undecided(box) else box, dual)
             except TooWide:
-                self._width, self._next_sweep = 4 * self._width, 2 * work.steps - start
-        i, count = pricing.branch(box, dual)
-        lower = (*box[:i], (box[i][0], count - 1), *box[i + 1 :])
-        cover.cut_off(dual, i, lower[i], pricing.chords(box, lower, dual.prices))
-        bound = self._relaxation.bound_within(dual, i, cover.box[i])
-        cover.put_back(bound, pricing.chords(box, cover.box, dual.prices))
+                self._width, self._next_sweep = 4 * self._width + 1, 2 * work.steps - start
+                if self._make_fallback and not self._fallback:
+                    self._fallback = self._make_fallback(self._relaxation, cover, pricing)
+                cover.put_back(dual.bound, dual.prices)
+            return
+        within = partial(self._relaxation.bound_within, dual)
+        split(cover, pricing, *pricing.branch(box, dual), within, dual.prices)
 
-    def _sweep(self, box: Box, dual: Dual, width: int) -> None:
+    def _sweep(self, box: Box, dual: Dual) -> None:
         if box != self._cover.box:
             prices = self._pricing.chords(self._cover.box, box, dual.prices)
             dual = self._relaxation.solve(box, prices)
-        self._cover.sweep(box, self._pricing.ascend(box, dual, _ASCENTS, boldness=1), width)
+        self._cover.sweep(box, self._pricing.ascend(box, dual, _ASCENTS, boldness=1), self._width)
 
 
-def _undecided(box: Box) -> int:
+def split(
+    cover: Cover,
+    pricing: Pricing,
+    i: int,
+    count: int,
+    within: Callable[[int, Span], int],
+    prices: Sequence[int],
+) -> None:
+    """Parts the box in hand just below this count of class i. Both parts wait."""
+    box = cover.box
+    lower = (*box[:i], (box[i][0], count - 1), *box[i + 1 :])
+    cover.cut_off(within(i, lower[i]), i, lower[i], pricing.chords(box, lower, prices))
+    cover.put_back(within(i, cover.box[i]), pricing.chords(box, cover.box, prices))
+
+
+def undecided(box: Box) -> int:
+    """How many classes have more than one count."""
     return sum(low < high for low, high in box)
+
+
+def _first_width(classes: int, has_fallback: bool) -> int:
+    """The states that a first sweep may hold. Each failure allows four times as many.
+
+    The more classes, the more is lost by a sweep that fails near its end.
+    """
+    return 12 + classes if has_fallback else 64 + 2 * classes
 
 
 def _much_narrower(new: Box, old: Box) -> bool:

@@ -3,7 +3,7 @@
 from xsrm_ref import limits
 
 _WAY_OUT = "use fewer classes or points, a coarser grid or tree, or raise the limit"
-FREE_PASSES = 300  # The limit is on the difficulty of a sample, not on its length.
+FREE_PASSES = 300
 _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 
 
@@ -19,8 +19,12 @@ class Work:
         if self.steps > limits.STEPS + self._free:
             raise limits.refusal("STEPS", "the exact search needs more steps", self._way_out)
 
+    def allow(self, steps: int) -> None:
+        """The limit is on the difficulty of a sample, not on its length, which needs this many."""
+        self._free = max(self._free, steps)
+
     def count_pass(self, steps: int) -> None:
-        self._free = max(self._free, FREE_PASSES * steps)
+        self.allow(FREE_PASSES * steps)
         self.spend(steps + _STEPS_PER_CLASS * self._classes)
 
     def hold(self, states: int) -> None:

@@ -1,0 +1,158 @@
+"""The classwise bound (Lemmas 8 and 9 of docs/solvers.md), and the inputs that need it."""
+
+from fractions import Fraction as F
+from itertools import accumulate, combinations_with_replacement, islice, product
+from random import Random
+
+import pytest
+
+import xsrm_ref as xr
+from tests.benchmarks import baselines
+from tests.benchmarks.overlap import gaussians
+from tests.core import reference, strategies
+from tests.core.penalties import least_criterion
+from tests.core.test_line import KINDS, attains
+from tests.core.test_search import BY_CLASS, drifting
+from tests.core.test_solver_parts import (
+    STRUCTURES,
+    criteria,
+    each_setting,
+    inside,
+    random_prices,
+    relaxed,
+    small_problem,
+)
+from xsrm_ref.solvers.line.classwise import Classwise, by_class, surpluses
+from xsrm_ref.solvers.line.prospects import classwise_sweep
+from xsrm_ref.solvers.select.frontier import Frontier, TooWide
+
+
+def test_the_first_r_surpluses_are_the_best_r_runs():
+    random = Random(0)
+    for _ in range(200):
+        gains = random.choices([0, 0, 1, 2, 3, 6], k=7)
+        multipliers = random.choices([0, 1, 1, 2, 4], k=7)
+        path = [0, *accumulate(g - x for g, x in zip(gains, multipliers))]
+        own = [(cell, gain) for cell, gain in enumerate(gains) if gain]
+        found = surpluses(own, [0, *accumulate(multipliers)])
+
+        def surplus(ends, path=path):
+            return sum(path[stop] - path[start] for start, stop in zip(ends[::2], ends[1::2]))
+
+        for r in range(4):
+            best = max(map(surplus, combinations_with_replacement(range(8), 2 * r)))
+            assert sum(added for added, _, _ in found[:r]) == best
+            assert surplus(sorted(cell for _, *ends in found[:r] for cell in ends)) == best
+
+
+def random_classwise(random, relaxation, box):
+    owns, cells = by_class(relaxation.model.entries, len(box))
+    unit = random.choice(relaxation.scale.weights)
+    multipliers = [random.choice([0, 1, 2, 2, 3, 5]) * unit // 2 for _ in range(cells + 1)]
+    return Classwise(relaxation, box, owns, multipliers)
+
+
+@each_setting
+def test_the_classwise_bound_holds_at_any_multipliers_in_any_part_of_its_box(name, stride):
+    random = Random(name)
+    problem = *small_problem(random), name, stride
+    relaxation, least = relaxed(*problem), criteria(*problem)
+    for _ in range(150):
+        box = tuple(tuple(sorted(random.choices(range(4), k=2))) for _ in range(3))
+        classwise = random_classwise(random, relaxation, box)
+        for counts, value in least.items():
+            if inside(counts, box):
+                bound = max(classwise.within(i, (r, r)) for i, r in enumerate(counts))
+                assert classwise.bound <= bound <= value * relaxation.scale.one
+
+
+@pytest.mark.parametrize("stride", STRUCTURES)
+def test_the_classwise_bound_is_exact_for_classes_that_do_not_meet(stride):
+    # Each class has a stretch of its own. One run takes it whole, at a quarter of its gain.
+    sample, priors, const = [[0, 1, 2], [3, 4], [5, 5]], [F(1, 3)] * 3, F(1, 100)
+    relaxation = relaxed(sample, priors, const, "paper", stride)
+    owns, _ = by_class(relaxation.model.entries, 3)
+    multipliers = [relaxation.scale.one // 12] * 3 + [relaxation.rebate(1, (1, 1)) * 9 // 10]
+    bound = Classwise(relaxation, ((0, 2),) * 3, owns, multipliers).bound / relaxation.scale.one
+    assert bound == pytest.approx(float(reference.penalty((3, 2, 2), (2, 2, stride), priors)) / 100)
+
+
+@each_setting
+def test_a_classwise_sweep_keeps_every_minimiser_or_says_that_it_was_too_wide(name, stride):
+    random, outcomes = Random(name), set()
+    for _ in range(8):
+        sample, priors, const = small_problem(random, size=6, values=random.choice([6, 14]))
+        table = reference.least_losses_by_counting(sample, priors, STRUCTURES[stride])
+        f_hat = least_criterion(table, name, (6, 6, 6), priors, const)
+        relaxation, box = relaxed(sample, priors, const, name, stride), ((0, 6),) * 3
+        for width in 10**6, 10**6, 1, 2, 4, 8:  # All but the first have the best incumbent.
+            dual = relaxation.solve(box, random_prices(random, relaxation))
+            frontier, found = Frontier(relaxation, box, dual, width), set()
+            try:
+                states = classwise_sweep(random_classwise(random, relaxation, box), frontier)
+            except TooWide:
+                outcomes.add(("too wide", width))
+                continue
+            for state, (gain, _) in states.items():
+                relaxation.offer(spent := frontier.packing.unpack(state), gain, None)
+                found.add((relaxation.level(spent), 1 - F(gain, relaxation.scale.one)))
+            assert found >= {(k, table[k]) for k in f_hat}
+    assert ("too wide", 1) in outcomes and ("too wide", 10**6) not in outcomes
+
+
+@pytest.mark.parametrize(("name", "kind"), list(product(["paper", "realisable"], KINDS)))
+def test_the_bounds_that_a_run_keeps_stay_true(name, kind, monkeypatch):
+    source, priors = drifting(Random(name), 4, 6)
+    with monkeypatch.context() as patch:
+        BY_CLASS(patch)
+        steps = list(islice(xr.xsrm(source, kind(), priors, initial=40, penalty=name), 60))
+    for step in steps:
+        fresh = xr.select(kind(), step.sample, priors, penalty=name)
+        assert (step.minimisers, step.classifier) == (fresh.minimisers, fresh.classifier)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("const", [F(1, 10**400), 1, 10**20, 10**400])
+@pytest.mark.parametrize("light", [F(1, 4), F(1, 10**60)])
+def test_numbers_that_doubles_cannot_hold(kind, const, light, monkeypatch):
+    BY_CLASS(monkeypatch)
+    random, priors = Random(0), (1 - 3 * light, light, light, light)
+    sample = [random.choices(range(8), k=4) for _ in priors]
+    table = reference.least_losses_by_counting(sample, priors, kind.__name__)
+    criterion = {k: xr.epsilon((4,) * 4, k, priors, const=const) + q for k, q in table.items()}
+    least = min(criterion.values())
+    chosen = xr.select(kind(), sample, priors, const=const)
+    assert list(chosen.minimisers) == sorted(k for k in table if criterion[k] == least)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("options", [{"const": 0.25}, {"penalty": "talagrand"}])
+def test_many_classes_whose_runs_nearly_pay_are_solved_as_their_groups_are(kind, options):
+    # As in test_search.py, only the last class joins the groups. Alone they need no fallback.
+    groups = [gaussians(3, 60, seed, sigma=1.5)[0] for seed in range(10)]
+    last = [[10**4] * 60]
+    parts = [xr.select(kind(), g + last, [F(1, 4)] * 4, **options).minimisers for g in groups]
+    whole = [[x + 100 * j for x in own] for j, group in enumerate(groups) for own in group]
+    chosen = xr.select(kind(), whole + last, [F(1, 31)] * 31, **options)
+    expected = [(*(k_i for k in ks for k_i in k[:3]), kind.stride) for ks in product(*parts)]
+    assert list(chosen.minimisers) == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("seed", range(2))
+def test_classes_that_all_overlap_agree_with_highs(kind, seed):
+    sample, _ = gaussians(8, 5, seed, sigma=10)
+    priors = strategies.random_priors(Random(seed), 8)
+    chosen = xr.select(kind(), sample, priors, const=0.6)
+    expected = baselines.highs(kind(), sample, priors, const=0.6)
+    assert float(chosen.penalised_loss) == pytest.approx(expected, abs=1e-9)
+    assert attains(kind(), chosen, sample, priors, chosen.k)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_26_gaussians_are_far_below_the_limit_under_each_penalty(kind, monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 10**7)
+    sample, priors = gaussians(26, 100)
+    for penalty in "paper", "talagrand":
+        chosen = xr.select(kind(), sample, priors, const=0.5, penalty=penalty)
+        assert attains(kind(), chosen, sample, priors, chosen.k)

@@ -1,0 +1,95 @@
+"""How the classwise bound closes a box. Only speed depends on this module, never an answer."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from xsrm_ref.solvers.line.classwise import Classwise
+from xsrm_ref.solvers.line.multipliers import Ascent
+from xsrm_ref.solvers.line.prospects import STEPS_PER_PROSPECT, classwise_sweep
+from xsrm_ref.solvers.select.cover import Cover
+from xsrm_ref.solvers.select.frontier import TooWide
+from xsrm_ref.solvers.select.pricing import Pricing
+from xsrm_ref.solvers.select.relaxation import Dual, Relaxation
+from xsrm_ref.solvers.select.strategy import split, undecided
+
+_WIDTH = 4  # The states that a first sweep keeps. Each failure allows four times as many.
+
+
+class ByClass:
+    """The line's fallback, for when the gaps of many classes add up and a sweep is too wide."""
+
+    def __init__(self, relaxation: Relaxation, cover: Cover, pricing: Pricing) -> None:
+        self._relaxation, self._cover, self._pricing = relaxation, cover, pricing
+        counts = [(spent + 1) // 2 for spent in relaxation.incumbent[0]]
+        prices = [pricing.tangent(i, count) // 2 for i, count in enumerate(counts)]
+        self._ascent = Ascent(relaxation, prices)
+        self._width, self._swept, self._next_try = _WIDTH, 0, 0
+
+    def __call__(self, dual: Dual) -> bool:
+        """Raises the bound while that is quick, then sweeps, and splits when both have stalled.
+
+        If it does no better than the pass, it declines for as long again as it has taken.
+        """
+        relaxation, cover, work = self._relaxation, self._cover, self._relaxation.work
+        if work.steps < self._next_try:
+            return False
+        self._ascent.restart()
+        first, start, gap = cover.box, work.steps, relaxation.ceiling
+        while True:
+            classwise = self._ascent.improve(cover.box, partial(self._pricing.descend, cover.box))
+            cover.bound = max(cover.bound, classwise.bound)
+            if cover.bound > relaxation.ceiling:
+                cover.put_back(cover.bound, dual.prices)
+                return True
+            self._trim(classwise, dual.prices)
+            prices = self._pricing.chords(first, cover.box, dual.prices)
+            before, gap = gap, relaxation.ceiling - classwise.bound
+            is_small = gap * len(classwise.line.entries) < relaxation.scale.one
+            if 3 * gap < before and not is_small and undecided(cover.box):
+                continue
+            if self._sweep(classwise, prices):
+                return True
+            if 0 < 5 * (gap := relaxation.ceiling - classwise.bound) < 4 * before:
+                continue
+            if classwise.bound <= dual.bound:
+                self._next_try = 2 * work.steps - start
+                return False
+            if undecided(cover.box):
+                split(cover, self._pricing, *self._branch(), classwise.within, prices)
+                return True
+            if gap < 0 or STEPS_PER_PROSPECT * classwise.size(cover.box) > work.steps:
+                return False
+
+    def _trim(self, classwise: Classwise, prices: Sequence[int]) -> None:
+        """Cuts off all that the bound rules out at the ends of each span."""
+        ceiling, within = self._relaxation.ceiling, classwise.within
+        for i, (low, high) in enumerate(self._cover.box):
+            viable = [r for r in range(low, high + 1) if within(i, (r, r)) <= ceiling]
+            for span in (low, viable[0] - 1), (viable[-1] + 1, high):
+                if span[0] <= span[1]:
+                    self._cover.cut_off(within(i, span), i, span, prices)
+
+    def _sweep(self, classwise: Classwise, prices: Sequence[int]) -> bool:
+        """Whether a sweep closes the box. Those that fail get half of the time."""
+        relaxation, box, start = self._relaxation, self._cover.box, self._relaxation.work.steps
+        failed = self._swept if undecided(box) else 0  # Nothing else can close a point.
+        if 2 * failed + STEPS_PER_PROSPECT * classwise.size(box) > start:
+            return False
+        try:
+            dual = relaxation.solve(box, prices)
+            self._cover.sweep(box, dual, self._width, partial(classwise_sweep, classwise))
+        except TooWide:
+            self._width, self._swept = 4 * self._width, self._swept + relaxation.work.steps - start
+            return False
+        return True
+
+    def _branch(self) -> tuple[int, int]:
+        """The class whose cost has wavered most in its answers, and a count just above its mean."""
+        choices = []
+        for i, (low, high) in enumerate(self._cover.box):
+            if low < high:
+                counts = [min(max(answer[i], low), high) for answer in self._ascent.answers]
+                cost, mean = self._relaxation.costs[i], min(sum(counts) // len(counts), high - 1)
+                spread = sum([abs(cost[2 * count] - cost[2 * mean]) for count in counts])
+                choices.append((spread, high - low, i, mean + 1))
+        return max(choices)[2:]

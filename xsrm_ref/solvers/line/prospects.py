@@ -1,0 +1,156 @@
+"""The guide of a sweep that has the multipliers of a classwise bound (Lemma 9)."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from xsrm_ref.solvers.line.classwise import Classwise
+from xsrm_ref.solvers.line.sweep import Found, Stop, sweep
+from xsrm_ref.solvers.select.frontier import Frontier, TooWide
+from xsrm_ref.solvers.select.model import States
+from xsrm_ref.solvers.select.packing import Sum
+
+Row = list[int]
+"""A class's prospect for each count of its runs so far."""
+
+Ranked = list[tuple[int, int]]
+"""Some states, each after its gain plus its prospects."""
+
+STEPS_PER_PROSPECT = 4
+
+
+def classwise_sweep(classwise: Classwise, frontier: Frontier) -> States:
+    """As `Line.sweep`, but one that is too wide goes on with its best states, for an incumbent."""
+    guide = Prospects(classwise, frontier)
+    states = sweep(guide, len(frontier.box))
+    if guide.is_complete:
+        return states
+    for state, (gain, witness) in states.items():
+        classwise.relaxation.offer(frontier.packing.unpack(state), gain, witness)
+    raise TooWide
+
+
+def prospects(classwise: Classwise, i: int, low: int, high: int) -> list[Row]:
+    """Class i's rows, from the end of the line back. Each entry has two: in a run that takes the
+    entry, and before it in no run. A prospect is the most that the class can still make, alone,
+    of its surplus less the cost of its count in the end."""
+    relaxation, totals = classwise.relaxation, classwise.totals
+    cost, never = relaxation.costs[i], -4 * relaxation.scale.one - relaxation.ceiling - totals[-1]
+    later = len(totals) - 2  # The cell that the last run takes.
+    fee, counts = totals[-1] - totals[later], range(high + 1)
+    idle = [-cost[2 * r] if r >= low else never for r in counts]
+    taking = [
+        -cost[2 * r - 2 + relaxation.stride] - fee if r >= max(1, low) else never for r in counts
+    ]
+    rows = [idle]
+    for cell, gain in reversed(classwise.owns[i]):
+        surplus, passed = gain - totals[cell + 1] + totals[cell], totals[later] - totals[cell + 1]
+        onwards = surplus - passed
+        taking = [a + surplus if a + passed > b else b + onwards for a, b in zip(idle, taking)]
+        idle = [a if a > b else b for a, b in zip(idle, islice(taking, 1, None))] + idle[-1:]
+        rows += taking, idle
+        later = cell
+    return rows
+
+
+class Prospects:
+    """A labelling that stands before cell c can become a minimiser only if its gain and its
+    classes' prospects reach `_needed[c]`."""
+
+    def __init__(self, classwise: Classwise, frontier: Frontier) -> None:
+        self._classwise, self._frontier, self._spend = classwise, frontier, frontier.spend
+        relaxation, totals = classwise.relaxation, classwise.totals
+        needed = relaxation.scale.one - relaxation.ceiling - totals[-1]
+        self._needed = [needed + total for total in totals]
+        self._spend(STEPS_PER_PROSPECT * classwise.size(frontier.box))
+        self._tables = [prospects(classwise, i, *span) for i, span in enumerate(frontier.box)]
+        self._sum = Sum(frontier.packing, [table.pop() for table in self._tables], per=2)
+        self._sums = {0: self._sum(0)}  # Between runs. They may be stale, as prospects only fall.
+        self._live = -1  # The fields of the classes that have points to come.
+        self._mask = frontier.packing.mask >> 1  # A count is half of what a class spends.
+        self.is_complete = True
+
+    def stops(self) -> Iterator[Stop]:
+        line, packing = self._classwise.line, self._frontier.packing
+        self._spend(60 * len(line.entries))
+        rest, self._cell = list(line.stakes), -1
+        for entry, opens, i, gain in line.entries:
+            self._cell += opens
+            self._i, self._shift, table = i, packing.shifts[i] + 1, self._tables[i]
+            self._idle, self._taking, self._after = self._sum.rows[i], table.pop(), table.pop()
+            self._credit, self._unreached = rest[i], rest[i] - gain
+            yield entry, opens, i, self._credit, self._unreached
+            rest[i] -= gain
+            self._sum.replace(i, self._after)
+            if not table:
+                self._live &= ~(packing.mask << packing.shifts[i])
+
+    def between(self, states: States) -> States:
+        sums, needed = self._sums, self._needed[self._cell]
+        self._spend(20 + 8 * len(states))
+        ranked = [(gain + sums[state], state) for state, (gain, _) in states.items()]
+        kept = self._best([each for each in ranked if each[0] >= needed])
+        self._sums = {state: sums[state] for _, state in kept}
+        return {state: states[state] for _, state in kept}
+
+    def starting(self, between: States, last: bool) -> Found:
+        i, frontier, relaxation = self._i, self._frontier, self._classwise.relaxation
+        shift, mask, sums, idle, high = (
+            self._shift,
+            self._mask,
+            self._sums,
+            self._idle,
+            frontier.box[i][1],
+        )
+        self._spend(5 * len(between))
+        if last:  # No multiplier is left to collect, and the class's cost is known.
+            cost, stride, unit = relaxation.costs[i], relaxation.stride, frontier.last_units[i]
+            needed = self._needed[-1] - self._credit
+            return [
+                (state + unit, gain, trail)
+                for state, (gain, trail) in between.items()
+                if (r := state >> shift & mask) < high
+                and gain + sums[state] - idle[r] - cost[2 * r + stride] >= needed
+            ]
+        taking, unit, needed = self._taking, frontier.units[i], self._needed[self._cell]
+        return [
+            (state + unit, gain, trail)
+            for state, (gain, trail) in between.items()
+            if (r := state >> shift & mask) < high
+            and gain + sums[state] - idle[r] + taking[r + 1] >= needed
+        ]
+
+    def running(self, states: States) -> tuple[States, Found]:
+        shift, mask, idle, taking = self._shift, self._mask, self._idle, self._taking
+        ranked, others, needed = [], {}, self._needed[self._cell] + self._credit
+        for state, (gain, _) in states.items():
+            r = state >> shift & mask
+            others[state] = total = self._sum(state) - idle[r]
+            if (value := gain + total + taking[r]) >= needed:
+                ranked.append((value, state))
+        self._spend(40 + 25 * len(states) + self._sum.steps())
+        kept = {state: states[state] for _, state in self._best(self._unbeaten(ranked))}
+        ending, needed = [], self._needed[self._cell + 1] + self._unreached
+        for state, (gain, trail) in kept.items():
+            total = others[state] + self._after[state >> shift & mask]
+            if gain + total >= needed:
+                self._sums[state] = total
+                ending.append((state, gain, trail))
+        return kept, ending
+
+    def _unbeaten(self, ranked: Ranked) -> Ranked:
+        """States that differ only in classes with no point to come are ranked by their criteria."""
+        best: dict[int, int] = {}
+        live, margin = self._live, self._frontier.margin
+        return [
+            (value, state)
+            for value, state in sorted(ranked, reverse=True)
+            if value >= best.setdefault(state & live, value) - margin
+        ]
+
+    def _best(self, ranked: Ranked) -> Ranked:
+        """As many as the sweep has room for."""
+        self._classwise.relaxation.work.hold(len(ranked))
+        if len(ranked) <= self._frontier.width:
+            return ranked
+        self.is_complete = False
+        return sorted(ranked, reverse=True)[: self._frontier.width]
