@@ -85,7 +85,7 @@ def test_a_refused_selection_gives_its_best_k_and_a_true_gap(name, monkeypatch):
 
 @pytest.mark.parametrize("name", ["STEPS", "STATES"])
 def test_a_refused_erm_gives_its_best_loss_and_a_true_gap(name, monkeypatch):
-    problem = T, *problems.labelled(600, noise=0.3, classes=6), [16] * 6
+    problem = T, *problems.labelled(600, noise=0.3, classes=10), [16] * 10
     loss, gap = re.fullmatch(
         r"\. The best so far has a loss of at most (.*), and a gap of (.*) to the least",
         refused(name, "lower k", monkeypatch, lambda: xr.erm(*problem)),

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
 from tests.core import reference, strategies
-from xsrm_ref.solvers.line import erm as line_erm
 
 KINDS = [xr.Thresholds, xr.Intervals]
 HALVES = (0.5, 0.5)
@@ -100,15 +99,14 @@ def test_the_two_references_agree():
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("batch", range(6))
-def test_longer_samples_agree_with_a_plain_dynamic_programme(kind, batch, monkeypatch):
+def test_longer_samples_agree_with_a_plain_dynamic_programme(kind, batch):
     random, structure = Random(batch), kind()
     for _ in range(12):
         sample, priors = random_problem(random)
         table = reference.least_losses_by_counting(sample, priors, kind.__name__)
         for const in (F(1, 10**40), F(1, 10), F(random.randint(15, 60), 100), 1, 3):
             check_select(structure, sample, priors, const, table)
-        for small in (0, 0, 0, 10**9):  # With prices, and without.
-            monkeypatch.setattr(line_erm, "_SMALL", small)
+        for _ in range(4):
             k = [kind.stride * random.randint(1, 6 // kind.stride) for _ in sample]
             fit = xr.erm(structure, sample, priors, k)
             assert fit.loss == reference.least_loss_within(table, k)
@@ -116,14 +114,12 @@ def test_longer_samples_agree_with_a_plain_dynamic_programme(kind, batch, monkey
 
 
 @pytest.mark.parametrize("case", range(8))
-def test_erm_at_every_large_k_agrees_with_a_plain_dynamic_programme(case, monkeypatch):
-    monkeypatch.setattr(line_erm, "_SMALL", 0)
+def test_erm_at_every_large_k_agrees_with_a_plain_dynamic_programme(case):
     random, kind, classes = Random(case), KINDS[case % 2], 2 + case // 4
     sample = [[random.randrange(60) for _ in range(48 - 12 * classes)] for _ in range(classes)]
     priors = strategies.random_priors(random, classes)
     table = reference.least_losses_by_counting(sample, priors, kind.__name__)
     for _ in range(25):
-        monkeypatch.setattr(line_erm, "_RADII", random.choice([(), (0,), (1,), (2, 5)]))
         k = [kind.stride * random.randint(3, 18 // kind.stride) for _ in sample]
         fit = xr.erm(kind(), sample, priors, k)
         assert fit.loss == reference.least_loss_within(table, k)

@@ -1,32 +1,20 @@
 """The lemmas of docs/solvers.md, each against brute force, and the solvers' other parts."""
 
 from fractions import Fraction as F
-from functools import partial
 from itertools import groupby, product
 from random import Random
 
-import numpy as np
 import pytest
-from scipy.optimize import linprog
 
-import xsrm_ref as xr
-from tests.benchmarks import problems
 from tests.core import reference, strategies
 from tests.core.penalties import PENALTIES, least_criterion, real
-from tests.core.test_line import attains
 from xsrm_ref import inputs
-from xsrm_ref.solvers.erm.budgets import BudgetSearch
-from xsrm_ref.solvers.erm.mixture import Mixture
-from xsrm_ref.solvers.line import erm as line_erm
-from xsrm_ref.solvers.line.erm import LineERM
-from xsrm_ref.solvers.line.run_table import RunTable
 from xsrm_ref.solvers.line.runs import Runs
 from xsrm_ref.solvers.line.viterbi import Line
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.history import History
-from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.select.strategy import Strategy
 
@@ -168,63 +156,3 @@ def test_cells_that_grow_point_by_point_are_those_of_the_whole_sample():
         sample[i] = sample[i] + points
         runs.add(i, points)
         assert runs.entries([1, 1]) == runs_of(sample).entries([1, 1])
-
-
-def test_a_run_table_finds_the_optimum_whatever_its_prices_and_target():
-    random = Random(2)
-    for _ in range(25):
-        sample, priors, _ = small_problem(random, values=9)
-        k, runs = random.choices(range(1, 5), k=3), runs_of(sample)
-        table = reference.least_losses_by_counting(sample, priors, "Thresholds")
-        for tight in [True, False] * 10:
-            search = LineERM(runs.m, priors, k, partial(Line, runs))
-            best = (1 - reference.least_loss_within(table, k)) * search.one
-            prices = [random.choice([0, 1, 4, 30]) * search.one // 30 for _ in k]
-            run_table = RunTable(
-                search.model, search, [p * (i in search.budgets) for i, p in enumerate(prices)]
-            )
-            run_table.fill(int(best) if tight else 0)
-            assert search.incumbent.gain == best <= run_table.bound
-
-
-@pytest.mark.parametrize("classes", [2, 3, 5])
-def test_the_shared_sweep_and_the_run_table_agree_on_erm(classes, monkeypatch):
-    random = Random(classes)
-    for seed in range(20):
-        sample, priors = problems.labelled(90, noise=0.3, classes=classes, seed=seed, values=60)
-        k, runs = [random.choice([1, 2, 2, 3, 4, 5, 6, 199]) for _ in sample], runs_of(sample)
-        k = [k_i + k_i % 2 for k_i in k] if seed % 2 else k
-        loss, _ = BudgetSearch(runs.m, priors, k, partial(Line, runs)).solve()
-        for many, width in [(10, 0), (0, 500), (0, 2)]:  # The table, the sweep, or both in turn.
-            monkeypatch.setattr(line_erm, "_MANY", many)
-            monkeypatch.setattr(line_erm, "_WIDTH", width)
-            fit = xr.erm(xr.Thresholds(), sample, priors, k)
-            assert fit.loss == loss and attains(xr.Thresholds(), fit, sample, priors, k)
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_the_mixture_solves_its_linear_programme(seed):
-    random = Random(seed)
-    budgets = random.choices([1, 2, 4], k=3)
-    uses, gains = [[1, 0, 1]], [random.randint(1, 3) * 10**6]
-    mixture, best = Mixture(budgets, 0, uses[0], gains[0], lambda _: None), gains[0]
-    for item in range(1, 8):
-        uses.append(random.choices([0, 1, 2, 4, 7], k=3))
-        gains.append(random.randint(1, 9) * 10**6)
-        improved = mixture.add(item, uses[-1], gains[-1])
-        shares, prices = mixture.shares(), mixture.prices()
-        before, best = best, sum(share * gains[j] for share, j in shares)
-        assert improved is True or (improved is False and best == before)
-        assert sum(share for share, _ in shares) == 1 and min(shares)[0] >= 0
-        assert all(sum(x * uses[j][i] for x, j in shares) <= budgets[i] for i in range(3))
-    truth = linprog(-np.array(gains), np.transpose(uses), budgets, [[1] * 8], [1])
-    assert float(best) == pytest.approx(-truth.fun)
-    bound = max(gain - dot(prices, use) for gain, use in zip(gains, uses)) + dot(prices, budgets)
-    assert best <= bound <= best + 21  # Each price is rounded by less than 1.
-    assert mixture.add(8, uses[0], gains[0]) is False
-
-
-def test_a_mixture_prices_a_slack_budget_at_zero_and_notices_a_gain_of_one():
-    mixture = Mixture([5], "a", [1], 10, lambda _: None)
-    assert mixture.add("b", [1], 11) and mixture.prices() == [0]
-    assert mixture.shares() == [(1, "b")]

@@ -1,6 +1,6 @@
 """The best mixture of classifiers within budgets: a small linear programme, solved in integers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
@@ -47,10 +47,11 @@ class Mixture(Generic[T]):
         rows = zip(self._basis, self._rows)
         return [(Fraction(r[-1], self._scale), self._items[j]) for j, r in rows if j in self._items]
 
-    def add(self, item: T, use: Sequence[int], gain: int) -> bool:
-        """Solves again with one more item. False if that changes nothing."""
-        self._items[len(self._columns)] = item
-        self._columns.append(_Column([*use, 1], gain))
+    def add(self, items: Iterable[tuple[T, Sequence[int], int]]) -> bool:
+        """Solves again with more items, each with its use and gain. False if nothing changes."""
+        for item, use, gain in items:
+            self._items[len(self._columns)] = item
+            self._columns.append(_Column([*use, 1], gain))
         improved = False
         while True:
             self._spend(len(self._rows) * (len(self._columns) + 6 * len(self._rows)))

@@ -16,7 +16,7 @@ class Work:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > limits.STEPS + self._free:
+        if self.steps > limits.STEPS and self.steps > self._free:
             raise limits.refusal("STEPS", "the exact search needs more steps", self._way_out)
 
     def allow(self, steps: int) -> None:

@@ -1,73 +1,53 @@
-"""ERM on a tree. A narrow sweep looks near the best mixture before the full one looks everywhere.
+"""ERM on a tree. Any class with a leaf to spare can take a *filler*, a leaf that gains nothing.
 
-At the best prices, a great many prunings tie. The full sweep lists them all, unless the incumbent
-is already as good as the bound. Only speed depends on the narrow sweep.
+So a filler is given to a further class M, and uses only a further budget, on all leaves together.
 """
 
-from bisect import bisect_left
-from heapq import nsmallest
-from math import dist
-from operator import le
-from typing import cast
+from collections import Counter
+from collections.abc import Callable, Sequence
 
-from xsrm_ref.solvers.erm.budgets import GRAIN, BudgetSearch, Fit, Shares
-from xsrm_ref.solvers.select.model import States, dot
-from xsrm_ref.solvers.tree.model import TreeModel, pieces
-from xsrm_ref.solvers.tree.nodes import Node
-
-_WIDTHS = 4, 16, 64
-_REACH = 4  # The narrow sweep looks this many of the dearest leaves below the bound.
-_PULL = 0.1  # A squared distance of 1 from the mixture counts as this much of the dearest leaf.
+from xsrm_ref.paper.loss import Priors, Vector
+from xsrm_ref.solvers.erm.budgets import Arc, Fit
+from xsrm_ref.solvers.erm.search import BudgetSearch
+from xsrm_ref.solvers.select.model import dot
+from xsrm_ref.solvers.tree.model import Piece, TreeModel
 
 
-class TreeERM(BudgetSearch):
-    def mix(self, freest: Fit) -> tuple[list[int], Shares]:
-        prices, shares = super().mix(freest)
-        for width in _WIDTHS:
-            if self.incumbent.gain + GRAIN <= self.bound:
-                beam = _Beam(self, prices, shares, width)
-                found = cast(TreeModel, self.model).combine(beam, beam.keep)
-                for state, (gain, witness) in found.items():
-                    self.offer(Fit(gain, beam.unpack(state), witness))
-        return prices, shares
+class TreeERM(BudgetSearch[TreeModel]):
+    free_passes = 20  # Few passes visit as many nodes as the first.
 
+    def __init__(
+        self, m: Sequence[int], priors: Priors, k: Vector, build: Callable[[list[int]], TreeModel]
+    ) -> None:
+        super().__init__(m, priors, k, build)
+        self.budgets.append(sum(self.budgets))
+        self.weights = [*self.weights, self.point]
 
-class _Beam:
-    """Keeps the few states of each node that lose least and stay nearest to the mixture."""
+    def best(self, prices: Sequence[int]) -> Fit:
+        best = self.model.best(_by_class(prices), [])
+        self.count_pass(best.steps)
+        use = [*best.counts[:-1], len(best.witness)]
+        return Fit(best.value + dot(prices, use), use, best.witness)
 
-    def __init__(self, search: BudgetSearch, prices: list[int], shares: Shares, width: int) -> None:
-        self.prices, self.spend, self._width = prices, search.work.spend, width
-        self._budgets = [search.budgets.get(i, most) for i, most in enumerate(search.model.most)]
-        self._bits = (2 * max(self._budgets)).bit_length()
-        self._dearest = max(1, *prices)
-        self.units = [1 << self._bits * i for i in range(len(prices))]
-        target = max(search.incumbent.gain, search.bound - _REACH * self._dearest)
-        self.needed = target - dot(prices, self._budgets)
-        # For each class: where its leaves start in the mixture, and the sums of their shares.
-        leaves = sorted([(leaf, float(x)) for x, fit in shares for leaf in pieces(fit.witness)])
-        self._mixture: list[tuple[list[int], list[float]]] = [([], [0.0]) for _ in prices]
-        for ((first, _), label), share in leaves:
-            starts, sums = self._mixture[label]
-            starts.append(first)
-            sums.append(sums[-1] + share)
+    def witness(self, pieces: Sequence[Piece]) -> list[Piece]:
+        filler, used = len(self.k), Counter([label for _, label in pieces])
+        spare = (i for i in range(filler) for _ in range(self.budgets[i] - used[i]))
+        return [Piece(span, next(spare) if label == filler else label) for span, label in pieces]
 
-    def unpack(self, state: int) -> list[int]:
-        mask = (1 << self._bits) - 1
-        return [state >> self._bits * i & mask for i in range(len(self.prices))]
-
-    def keep(self, node: Node, states: States, outlook: int) -> States:
-        first, last = node.span
-        aim = [
-            sums[bisect_left(starts, last)] - sums[bisect_left(starts, first)]
-            for starts, sums in self._mixture
+    def arcs(self, prices: Sequence[int], needed: int) -> list[Arc]:
+        """A leaf of a pruning is an arc from one end of its span to the other."""
+        filler, costs = len(self.k), _by_class(prices)
+        uses = [*[(i, filler) for i in range(filler)], (filler,)]
+        contenders = self.model.contenders(costs, needed)
+        self.spend(60 * len(contenders))
+        return [
+            (*node.span, gain, uses[i], Piece(node.span, i))
+            for node, outlook, _ in contenders
+            for i, gain in [*node.gains, (filler, 0)]
+            if gain - costs[i] + outlook >= needed
         ]
-        self.spend(4 * len(states) * len(aim))
-        scores = {}
-        for state, (gain, _) in states.items():
-            counts = self.unpack(state)
-            spare = gain - dot(self.prices, counts) + outlook - self.needed
-            if spare >= 0 and all(map(le, counts, self._budgets)):
-                scores[state] = _PULL * dist(counts, aim) ** 2 - spare / self._dearest
-        return {
-            state: states[state] for state in nsmallest(self._width, scores, scores.__getitem__)
-        }
+
+
+def _by_class(prices: Sequence[int]) -> list[int]:
+    """What a leaf of each class costs, and then a filler."""
+    return [*[price + prices[-1] for price in prices[:-1]], prices[-1]]

@@ -4,26 +4,14 @@ Both break ties by one order: a leaf before a split, a lower class before a high
 child's choice before the right child's.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
 from xsrm_ref.solvers.tree.nodes import Node, Nodes, Span
 
 _STEPS_PER_NODE, _STEPS_PER_PAIR = 20, 12
-
-
-class Terms(Protocol):
-    """What a sweep reads of a `Frontier`."""
-
-    @property
-    def prices(self) -> Sequence[int]: ...
-
-    units: list[int]
-    needed: int
-
-    def spend(self, steps: int) -> None: ...
 
 
 class Piece(NamedTuple):
@@ -94,26 +82,21 @@ class TreeModel:
 
     def sweep(self, frontier: Frontier) -> States:
         """The states of the root, made from those of its descendants."""
-        return self.combine(frontier, lambda node, states, outlook: frontier.prune(states, outlook))
-
-    def combine(self, frontier: Terms, keep: Callable[[Node, States, int], States]) -> States:
-        """The same, where `keep` chooses among a node's states, given their outlook."""
         done: list[States] = []
         classes = len(self.most)
-        for node, outlook, is_split in reversed(self._contenders(frontier)):
+        for node, outlook, is_split in reversed(self.contenders(frontier.prices, frontier.needed)):
             states = _as_a_leaf(node, frontier, frontier.needed - outlook)
             if is_split:
                 left, right = done.pop(), done.pop()
                 frontier.spend((_STEPS_PER_PAIR + classes // 4) * len(left) * len(right))
                 _add_sums(states, left, right)
                 frontier.spend(4 * classes * len(states))  # States here differ in many classes.
-            kept = keep(node, states, outlook)
+            kept = frontier.prune(states, outlook)
             done.append({state: found for state, found in states.items() if state in kept})
         return done[0]
 
-    def _contenders(self, frontier: Terms) -> list[tuple[Node, int, bool]]:
+    def contenders(self, prices: Sequence[int], needed: int) -> list[tuple[Node, int, bool]]:
         """In preorder, each node that a minimiser may have, its outlook, and if it may be split."""
-        prices = frontier.prices
         values, least = self._pass(prices)[0], min(prices)
         contenders, stack = [], [(self.nodes.root, 0)]
         while stack:
@@ -124,14 +107,14 @@ class TreeModel:
                 for child in left, right:
                     if child not in values:  # The pass has shown that it is best as a leaf.
                         values[child] = max([-least, *[g - prices[i] for i, g in child.gains]])
-                is_split = values[left] + values[right] + outlook >= frontier.needed
+                is_split = values[left] + values[right] + outlook >= needed
                 if is_split:
                     stack += (right, outlook + values[left]), (left, outlook + values[right])
             contenders.append((node, outlook, is_split))
         return contenders
 
 
-def _as_a_leaf(node: Node, frontier: Terms, needed: int) -> States:
+def _as_a_leaf(node: Node, frontier: Frontier, needed: int) -> States:
     """The node as one leaf, of each class that leaves it the value needed."""
     gains = dict(node.gains)
     return {

@@ -1,0 +1,138 @@
+"""ERM with many classes, against plain dynamic programmes, HiGHS and optima known by design."""
+
+from fractions import Fraction as F
+from operator import le
+from random import Random
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+import xsrm_ref as xr
+from tests.benchmarks import baselines, problems
+from tests.core import reference, strategies, trees
+from tests.core.test_line import KINDS, attains
+from xsrm_ref.solvers.erm import prices, search
+from xsrm_ref.solvers.erm.mixture import Mixture
+from xsrm_ref.solvers.erm.packing import Packing
+from xsrm_ref.solvers.select.model import dot
+
+
+@pytest.fixture(params=["as it is", "subgradient steps", "any prices"])
+def vary(request, monkeypatch):
+    """A function that changes, at random, the choices that should affect only time."""
+
+    def change(random):
+        def any_prices(problem, freest):
+            while not problem.solved:
+                problem.dual = 10**9 * problem.one  # The next prices are taken, however poor.
+                fit = problem.try_prices(
+                    [1 + random.choice([0, 1, 1, 2, 7]) * w // 2 for w in problem.weights]
+                )
+                yield [(0.5, freest), (0.5, fit)]
+
+        if request.param != "as it is":
+            monkeypatch.setattr(search, "FIRST_WIDTH", random.choice([1, 2, 64, 256]))
+        if request.param == "subgradient steps":
+            monkeypatch.setattr(prices, "STEPS_PER_CUBE", 10**9)
+            monkeypatch.setattr(prices, "FEW", 0)
+            monkeypatch.setattr(prices, "FIRST_PASSES", random.choice([2, 5]))
+        if request.param == "any prices":
+            monkeypatch.setattr(search, "improvements", any_prices)
+
+    return change
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_line_agrees_with_a_plain_dynamic_programme(kind, vary):
+    random = Random(kind.__name__)
+    for classes, size in [(2, 20), (3, 9), (4, 5), (5, 4), (7, 2), (8, 2)] * 2:
+        spread, drift = random.choice([4, 12, 60]), random.choice([0, 0, 2])
+        sample = [
+            [drift * i + random.randrange(spread) for _ in range(size)] for i in range(classes)
+        ]
+        priors, step = strategies.random_priors(random, classes), random.choice([1, 1, 3])
+        cells = [[x // step for x in own] for own in sample]
+        table = reference.least_losses_by_counting(cells, priors, kind.__name__)
+        structure = kind() if step == 1 else kind(range(0, 80, step))
+        for _ in range(6):
+            vary(random)
+            k = [kind.stride * random.randint(1, (size + 2) // kind.stride) for _ in sample]
+            fit = xr.erm(structure, sample, priors, k)
+            assert fit.loss == reference.least_loss_within(table, k)
+            assert attains(structure, fit, sample, priors, k)
+
+
+def test_prunings_agree_with_a_plain_dynamic_programme(vary):
+    random = Random(0)
+    for classes, leaves in [(2, 16), (3, 14), (4, 10), (6, 7)] * 4:
+        tree = trees.random_tree(random, leaves)
+        sample, priors = trees.random_sample(random, classes)
+        losses, structure = trees.least_losses(tree, sample, priors), xr.Prunings(tree)
+        for _ in range(5):
+            vary(random)
+            k = [random.choice([2, 2, 2, 4, 4, 6, 40]) for _ in priors]
+            fit = xr.erm(structure, sample, priors, k)
+            assert fit.loss == reference.least_loss_within(losses, k)
+            assert xr.empirical_loss(fit.classifier, sample, priors) == fit.loss
+            assert all(map(le, structure.complexity(fit.classifier, classes), k))
+
+
+@pytest.mark.parametrize(("seed", "k_i"), [(1, 8), (2, 10), (3, 12), (4, 20)])
+def test_noisy_classes_agree_with_highs(seed, k_i):
+    sample, priors = problems.labelled(700, noise=0.1, classes=12, count=25, seed=seed)
+    fit = xr.erm(xr.Intervals(), sample, priors, [k_i] * 12)
+    least = baselines.highs(xr.Intervals(), sample, priors, k=[k_i] * 12)
+    assert float(fit.loss) == pytest.approx(least, abs=1e-9)
+    assert attains(xr.Intervals(), fit, sample, priors, [k_i] * 12)
+
+
+def test_a_chain_of_classes_costs_the_sum_of_its_parts(monkeypatch):
+    """Twenty groups of four classes do not meet, so each is a problem of its own."""
+    monkeypatch.setattr(xr.limits, "STEPS", 5_000_000)
+    random, sample, k, loss = Random(1), [], [], 0
+    for group in range(20):
+        own = [[99 * group + 3 * i + random.randrange(12) for _ in range(6)] for i in range(4)]
+        table = reference.least_losses_by_counting(own, [F(1, 4)] * 4, "Intervals")
+        sample, k = sample + own, k + random.choices([2, 4], k=4)
+        loss += reference.least_loss_within(table, k[-4:]) / 20
+    assert xr.erm(xr.Intervals(), sample, [F(1, 80)] * 80, k).loss == loss
+
+
+def test_packed_counts_subtract_field_by_field():
+    random, budgets = Random(0), [0, 300, 5, 64, 1]
+    packing = Packing(budgets, [4, 0, 1, 3])
+    for _ in range(50):
+        a, b = ([random.randint(0, min(2 * most + 1, 200)) for most in budgets] for _ in "ab")
+        x, y = dot(a, packing.units), dot(b, packing.units)
+        expected = {i: a[i] - b[i] for i in (0, 1, 3, 4) if a[i] > b[i]}
+        assert dict(packing.counts(packing.excess(x, y))) == expected
+        assert packing.distance(x, y) == sum(abs(a[i] - b[i]) for i in (0, 1, 3, 4))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_mixture_solves_its_linear_programme(seed):
+    random = Random(seed)
+    budgets = random.choices([1, 2, 4], k=3)
+    uses, gains = [[1, 0, 1]], [random.randint(1, 3) * 10**6]
+    mixture, best = Mixture(budgets, 0, uses[0], gains[0], lambda _: None), gains[0]
+    for item in range(1, 8):
+        uses.append(random.choices([0, 1, 2, 4, 7], k=3))
+        gains.append(random.randint(1, 9) * 10**6)
+        improved = mixture.add([(item, uses[-1], gains[-1])])
+        shares, prices = mixture.shares(), mixture.prices()
+        before, best = best, sum(share * gains[j] for share, j in shares)
+        assert improved is True or (improved is False and best == before)
+        assert sum(share for share, _ in shares) == 1 and min(shares)[0] >= 0
+        assert all(sum(x * uses[j][i] for x, j in shares) <= budgets[i] for i in range(3))
+    truth = linprog(-np.array(gains), np.transpose(uses), budgets, [[1] * 8], [1])
+    assert float(best) == pytest.approx(-truth.fun)
+    bound = max(gain - dot(prices, use) for gain, use in zip(gains, uses)) + dot(prices, budgets)
+    assert best <= bound <= best + 21  # Each price is rounded by less than 1.
+    assert mixture.add([(8, uses[0], gains[0])]) is False
+
+
+def test_a_mixture_prices_a_slack_budget_at_zero_and_notices_a_gain_of_one():
+    mixture = Mixture([5], "a", [1], 10, lambda _: None)
+    assert mixture.add([("b", [1], 11)]) and mixture.prices() == [0]
+    assert mixture.shares() == [(1, "b")]

@@ -1,0 +1,81 @@
+"""Two ways to good prices. Any prices give a true bound, so this file affects only time.
+
+No price is below 1, which outweighs no error but makes a pass avoid needless pieces.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from xsrm_ref.solvers.erm.budgets import GRAIN, Budgeted, Fit
+from xsrm_ref.solvers.erm.mixture import Mixture
+
+Shares = list[tuple[float, Fit]]
+"""A mixture of classifiers that keeps within the budgets, or nearly."""
+
+FEW = 5  # With no more budgets than this, the mixture is the quicker way from the start.
+STEPS_PER_CUBE = 200
+FIRST_PASSES, _MOST_PASSES = 25, 400
+_ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
+
+
+def improvements(problem: Budgeted[Any], freest: Fit) -> Iterator[Shares]:
+    """Improves the prices each time, until the problem is solved.
+
+    Only exact prices prove an optimum that a great many classifiers tie with. They are found as
+    soon as they would cost about what has been spent so far.
+    """
+    # A point gained by a piece inside another is worth half a point to each of the two budgets.
+    pairs, size = zip(problem.weights, problem.budgets), len(problem.budgets)
+    guess = problem.try_prices([weight // 2 if budget else problem.one for weight, budget in pairs])
+    shares, passes = [(0.5, freest), (0.5, guess)], FIRST_PASSES
+    while not problem.solved and problem.work.steps < STEPS_PER_CUBE * (size**3 - FEW**3):
+        if passes <= _MOST_PASSES:
+            shares, passes = _descend(problem, passes), 2 * passes
+        if passes > 2 * FIRST_PASSES:  # A sweep at the first rough prices would be wasted.
+            yield shares
+    if not problem.solved:
+        shares = _mix(problem, [fit for _, fit in shares[-4 * size :]])
+    while not problem.solved:
+        yield shares
+
+
+def _descend(problem: Budgeted[Any], passes: int) -> Shares:
+    """Subgradient steps from the best prices so far, at a cost that is linear in M.
+
+    Prices differ by orders of magnitude, so each moves by a share of itself, which shrinks from
+    pass to pass. Its direction is the recent mean of its budget's excess over that excess's size.
+    """
+    weights, budgets = problem.weights, problem.budgets
+    points = [price / weight for price, weight in zip(problem.prices, weights)]
+    means, squares = [0.0] * len(points), [0.0] * len(points)
+    fits: list[Fit] = []
+    grains = [weight // GRAIN for weight in weights]
+    while len(fits) < passes and not problem.solved:
+        fit = problem.try_prices([1 + int(x * GRAIN) * w for x, w in zip(points, grains)])
+        problem.spend(20 * len(points))
+        step = 5 * passes ** (-0.65 - 1.3 * len(fits) / passes)
+        for i, (use, budget, x) in enumerate(zip(fit.use, budgets, points)):
+            means[i] = (means[i] + use - budget) / 2
+            squares[i] = 0.8 * squares[i] + 0.2 * (use - budget) ** 2
+            points[i] = max(0, x + step * (x + 0.3) * means[i] / (squares[i] ** 0.5 + 0.1))
+        fits.append(fit)
+    late = fits[len(fits) // 2 :]
+    return [(1 / len(late), fit) for fit in late]
+
+
+def _mix(problem: Budgeted[Any], known: list[Fit]) -> Shares:
+    """The best mixture, whose duals are the best prices exactly. The cost is cubic in M."""
+    start = problem.incumbent
+    mixture = Mixture(problem.budgets, start, start.use, start.gain, problem.spend)
+    improved = mixture.add([(fit, fit.use, fit.gain) for fit in known])
+    for _ in range(_ROUNDS * len(problem.budgets)):
+        prices = [max(1, price) for price in mixture.prices()]
+        if cautious := improved:  # The mixture's own prices swing widely: go a third of the way.
+            prices = [(new + 2 * old) // 3 for new, old in zip(prices, problem.prices)]
+        fit = problem.try_prices(prices)
+        if problem.solved:
+            break
+        improved = mixture.add([(fit, fit.use, fit.gain)])
+        if not (improved or cautious):
+            break
+    return [(float(share), fit) for share, fit in mixture.shares()]

@@ -1,0 +1,85 @@
+"""Better prices and wider sweeps in turn, until the incumbent meets the bound."""
+
+from collections import Counter, defaultdict
+from decimal import ROUND_CEILING
+from fractions import Fraction
+from typing import Any
+
+from xsrm_ref import limits
+from xsrm_ref.exact.enclosure import context
+from xsrm_ref.solvers.erm.budgets import GRAIN, Arc, Budgeted, Fit, M
+from xsrm_ref.solvers.erm.graph import Graph
+from xsrm_ref.solvers.erm.prices import Shares, improvements
+from xsrm_ref.solvers.erm.sweep import Sweep
+
+FIRST_WIDTH = 16
+_FIRST_GAP = 64  # The first target lies this fraction of a point below the bound.
+
+
+class BudgetSearch(Budgeted[M]):
+    def solve(self) -> tuple[Fraction, Any]:
+        """The least empirical loss over G_k, and a witness of it."""
+        try:
+            self._search()
+        except limits.LimitError as error:
+            gain = max(0, self.incumbent.gain)
+            raise limits.LimitError(
+                f"{error}. The best so far has a loss of at most {_at_most(1 - gain / self.one)}, "
+                f"and a gap of {_at_most((self.bound - gain) / self.one)} to the least"
+            ) from None
+        return 1 - Fraction(self.incumbent.gain, self.one), self.witness(self.incumbent.pieces)
+
+    def _search(self) -> None:
+        # Prices too low to outweigh any error find the simplest of those that err least.
+        freest = self.try_prices([1] * len(self.budgets))
+        if self.solved:
+            return
+        self.try_prices([self.one + 1] * len(self.budgets))  # One piece is within any budgets.
+        self._counted: set[int] = set()
+        self._swept, width = False, FIRST_WIDTH
+        for shares in improvements(self, freest):
+            self._close(shares, width)
+            width *= 4
+
+    def _close(self, shares: Shares, width: int) -> None:
+        """Sweeps for lower and lower targets, as long as this width gets anywhere.
+
+        Few states can reach a high target. A budget with no price is not counted until a sweep
+        overdraws it, since it would multiply the states that tie.
+        """
+        flow: defaultdict[Any, float] = defaultdict(float)
+        for share, fit in shares:
+            for piece in fit.pieces:
+                flow[piece] += share
+        self._counted |= {i for i, price in enumerate(self.prices) if price > 1}
+        gap = self.point // _FIRST_GAP
+        while not self.solved:
+            target = max(self.better, self.bound - gap + gap % GRAIN)
+            graph, path, complete = Graph(self, target, self._counted), [], True
+            self.bound = min(self.bound, max(target - GRAIN, graph.bound - graph.bound % GRAIN))
+            if self.bound >= target:
+                sweep = Sweep(self, graph, width)
+                path, complete = sweep.best_path(flow), sweep.complete
+            self.offer(fit := self._fit(path))
+            if complete:
+                self.bound = min(self.bound, max(target - GRAIN, fit.gain))
+            if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
+                self._counted |= overdrawn
+            elif complete or path or not (self._swept or target == self.better):
+                self._swept |= bool(path)
+                gap = max(GRAIN, 4 * gap)
+            else:
+                return
+
+    def _fit(self, path: list[Arc]) -> Fit:
+        use = Counter([i for _, _, _, uses, _ in path for i in uses])
+        return Fit(
+            sum([gain for _, _, gain, _, _ in path]) if path else -GRAIN,
+            [use[i] for i in range(len(self.budgets))],
+            [piece for *_, piece in path if piece is not None],
+        )
+
+
+def _at_most(x: float) -> str:
+    """A figure for a refusal, rounded up."""
+    return f"{context(3, ROUND_CEILING).create_decimal_from_float(x):g}"
