@@ -20,6 +20,11 @@ from tests.core.refusals import (
 )
 from tests.core.test_structures import Spy, cells
 
+
+def squares():
+    return xr.Problem([xr.UniformBoxes([[(i, i + 1), (0, 1)]]) for i in (0, 1)], H)
+
+
 # fmt: off
 WRONG_TYPES = [
     (lambda: xr.select(Own([1], 3), S, H), "structure.erm must return a callable or None, not 3"),
@@ -59,6 +64,8 @@ LOWERED = [
     ("STEPS", 2, lambda: xr.select(PAIR, [[0, 0], [1, 1]], H), "the search of G_k needs more steps", "use smaller classes"),
     ("STEPS", 2, lambda: xr.erm(PAIR, [[0], [1]], H, (1, 1)), "the search of G_k needs more steps", "use smaller classes"),
     ("STEPS", 2, lambda: cells(4), "shattering needs more steps", "use a smaller domain"),
+    ("STEPS", 2, lambda: squares().bayes_loss, "the Bayes loss needs more steps", "use fewer boxes"),
+    ("STEPS", 2, lambda: squares().k_star(xr.Prunings((0, 1, None, None))), "F* needs more steps", "use a shallower tree"),
     ("ERM_CALLS", 9, lambda: xr.select(Spy(T), *NOISY), "the search over k needs more vectors", "raise const, or use fewer levels"),
     ("ERM_CALLS", 4, lambda: cells(3).perfect(xr.Sample([[0], [1]])), "F* needs more vectors k", "use fewer levels"),
     ("ENUMERATION", 3, lambda: cells(2), "classes[1] has more hypotheses", "use a smaller class"),

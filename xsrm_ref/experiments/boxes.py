@@ -14,10 +14,17 @@ from xsrm_ref.inputs.boxes import Box, Side
 _Part = tuple[tuple[tuple[Any, Any], ...], Any]
 """A box, with whatever it carries."""
 
+# The steps that it takes to visit a region, and each box and side in it; and to average two ends.
+_REGION, _BOX, _SIDE, _MIDDLE = 80, 18, 1, 36
 
-def volume(box: Iterable[Sequence[Any]]) -> Fraction:
+
+def volume(box: Iterable[Side]) -> Fraction:
     """The product of the lengths of the sides."""
-    return math.prod([Fraction(high) - Fraction(low) for low, high in box], start=Fraction(1))
+    top = bottom = 1
+    for low, high in box:
+        (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
+        top, bottom = top * (c * b - a * d), bottom * b * d
+    return Fraction(top, bottom)
 
 
 def _key(x: Any) -> tuple[float, Any]:
@@ -43,12 +50,14 @@ def bayes_loss(weighted: Sequence[Sequence[tuple[Box, Fraction]]]) -> Fraction:
         for box, mass in own
     ]
     budget = limits.Budget("ENUMERATION", "the boxes cut out more cells", "use fewer boxes")
+    steps = limits.Budget("STEPS", "the Bayes loss needs more steps", "use fewer boxes")
     space = tuple([(0, len(own) - 1) for own in edges])
     waiting = [(space, parts, defaultdict[int, Fraction](Fraction))]
     loss = Fraction()
     while waiting:
         region, parts, heights = waiting.pop()
         budget.spend(len(parts))
+        steps.spend(_REGION + (len(parts) + 2) * (_BOX + _SIDE * len(region)))
         if len({*heights, *(i for _, (i, _) in parts)}) < 2:
             continue
         for i, height in [load for box, load in parts if box == region]:
@@ -81,13 +90,16 @@ def witnesses_in_a_tree(supports: Sequence[Sequence[Box]], tree: Any) -> list[li
     """
     witnesses: list[list[Any]] = [[] for _ in supports]
     budget = limits.Budget("ENUMERATION", "F* needs more nodes", "use a shallower tree")
+    steps = limits.Budget("STEPS", "F* needs more steps", "use a shallower tree")
     parts: list[_Part] = [(box, i) for i, own in enumerate(supports) for box in own]
     waiting = [(tree.root, parts)]
     while waiting:
         node, parts = waiting.pop()
         budget.spend(len(parts))
+        steps.spend(_REGION + _BOX * len(parts))
         box, i = parts[0]
         if all(other == i for _, other in parts):
+            steps.spend(_MIDDLE * len(box))
             witnesses[i].append(tuple([(low + high) / 2 for low, high in box]))
             continue
         if (branch := tree.branch(node)) is None:

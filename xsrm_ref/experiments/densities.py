@@ -60,7 +60,7 @@ class Uniform(_Mixture):
         elif hasattr(classifier, "regions"):
             regions = [list(classifier.regions(box)) for box in self.boxes]
             _check_labels([label for own in regions for _, label in own], classes)
-            right = [sum([volume(box) for box, y in own if y == i], Fraction()) for own in regions]
+            right = [sum([_volume(box) for box, y in own if y == i], Fraction()) for own in regions]
         else:
             on_the_line = "be a LineClassifier or " * (self.dimensions == 1)
             raise TypeError(
@@ -193,6 +193,11 @@ class Discrete(_Mixture):
 
 
 Density = PiecewiseUniform | UniformBoxes | Discrete
+
+
+def _volume(region: Iterable[Sequence[Any]]) -> Fraction:
+    """A user's classifier may give the ends of its regions as any numbers."""
+    return volume([(Fraction(low), Fraction(high)) for low, high in region])
 
 
 def _by_volume(boxes: Sequence[Box]) -> list[Fraction]:

@@ -58,7 +58,7 @@ class Listing:
             structure = structure.restricted_to(sample)
         self._structure, self._domain = structure, Domain(structure.domain)
         self._points = frozenset(self._domain.points)
-        self.B = cache(self._listed)
+        self.B, self._masks = cache(self._listed), cache(self._read)
         self.zeta = [[self._part(x) for x in own] for own in sample or ()]
 
     def G(self, k: Vector) -> Iterator[VectorClassifier]:
@@ -97,8 +97,11 @@ class Listing:
 
     def _listed(self, i: int, k_i: int) -> dict[Points, None]:
         """B_k, as a set that keeps its order."""
-        masks = self._domain.masks(self._structure.hypotheses(i, k_i), f"hypotheses({i}, {k_i})")
-        return dict.fromkeys(map(self._domain.subset, masks))
+        return dict.fromkeys(map(self._domain.subset, self._masks(i, k_i)))
+
+    def _read(self, i: int, k_i: int) -> list[int]:
+        """B_k in a form that is cheap to count, before it is refused."""
+        return self._domain.masks(self._structure.hypotheses(i, k_i), f"hypotheses({i}, {k_i})")
 
     def _levels(self, i: int) -> list[int]:
         """A level above one that holds every set has the same losses and a greater penalty."""
@@ -109,8 +112,8 @@ class Listing:
         needed = []
         for level in levels:
             needed.append(level)
-            budget.spend(len(self.B(i, level)) * len(self._points))
-            if len(self.B(i, level)) == 1 << len(self._points):
+            budget.spend(len(self._masks(i, level)) * len(self._points))
+            if len(self._masks(i, level)) == 1 << len(self._points):
                 break
         return needed
 
@@ -118,9 +121,9 @@ class Listing:
         """At most this many hypotheses are tried in listing G_k. It refuses too many."""
         work, choices = 1, 1
         for i, k_i in enumerate(k[:-1]):
-            work += choices * len(self.B(i, k_i))
+            work += choices * len(self._masks(i, k_i))
             # Each point lies in one of the i + 1 components so far, or in none.
-            choices = min(choices * len(self.B(i, k_i)), (i + 2) ** len(self._points))
+            choices = min(choices * len(self._masks(i, k_i)), (i + 2) ** len(self._points))
         if work > limits.ENUMERATION:
             raise limits.refusal(
                 "ENUMERATION", "G_k has more candidates", "use a smaller k or domain"
