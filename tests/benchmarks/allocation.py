@@ -88,6 +88,7 @@ def budgets(seeds):
         fractions = _shares([Fraction(random.randint(1, 100)) for _ in k])
         pairs.append([timed(xr.allocate, 10**5, k, priors)[0] for priors in (floats, fractions)])
     ratio("allocate, 1,000 float priors / simple fractions", pairs, 3, at_most=True)
+    alone("allocate, 1e40, M = 10", timed(xr.allocate, 10**40, *problems.weights(10))[0])
 
 
 def densities(seeds):

@@ -74,9 +74,9 @@ def nearly_equal(classes):
     return [(1 + 1e-13 * random.random()) / classes for _ in range(classes)]
 
 
-def intervals(count):
-    """About so many hypotheses, and their domain."""
-    points = math.isqrt(2 * count)
+def intervals(entries):
+    """All those of a domain, which list about so many points in all, and that domain."""
+    points = round(math.cbrt(6 * entries))
     return [range(*ends) for ends in combinations(range(points + 1), 2)], range(points)
 
 
@@ -163,7 +163,7 @@ def calls(folder):
         "holdout_bound, points": (10**4, lambda n: P(xr.holdout_bound, half, *noisy(n))),
         "is_well_defined, domain": (1000, lambda n: P(xr.is_well_defined, [range(0, n, 2), range(1, n, 2)], range(n))),
         "vc_dimension, hypotheses": (30, lambda n: P(xr.vc_dimension, [range(j, j + 9) for j in range(n)], range(310))),
-        "vc_dimension, intervals": (4500, lambda n: P(xr.vc_dimension, *intervals(n))),
+        "vc_dimension, points of intervals": (450_000, lambda n: P(xr.vc_dimension, *intervals(n))),
         "tightest_witness, steps": (1000, lambda n: P(xr.tightest_witness, trajectory(n))),
         "check_generating, steps": (1000, lambda n: P(xr.check_generating, trajectory(n), lambda N: N // 3, 9)),
         "nm_choices, classes": (100, lambda M: P(xr.nm_choices, *vectors(M))),
@@ -180,7 +180,6 @@ def calls(folder):
         "gradient, classes": (100, lambda M: P(xr.gradient, *vectors(M))),
         "lyapunov, classes": (100, lambda M: P(xr.lyapunov, *vectors(M))),
         "allocate, classes": (100, lambda M: P(xr.allocate, 10**6, *vectors(M)[1:])),
-        "allocate, digits of the budget": (4, lambda d: P(xr.allocate, 10**d, *vectors(10)[1:])),
         "problem.sample, points": (10**4, lambda n: P(EXAMPLE.sample, (n, n, n))),
         "true_loss, pieces": (300, lambda r: P(stripes(r).true_loss, xr.LineClassifier(range(1, r), [0, 1] * (r // 2)))),
         "true_loss, classes": (100, lambda M: P(side_by_side(M).true_loss, staircase(M))),

@@ -193,3 +193,6 @@ def test_a_refused_f_star_names_a_member(monkeypatch):
     with pytest.raises(xr.LimitError, match=r"STEPS.*The best so far in F\* is k = ") as error:
         problem.k_star(structure)
     assert sum(literal_eval(str(error.value).split("k = ")[-1])) == 100
+    monkeypatch.setattr(xr.limits, "STEPS", 1)
+    with pytest.raises(xr.LimitError, match=r"use fewer levels$"):  # It has found none yet.
+        problem.k_star(structure)

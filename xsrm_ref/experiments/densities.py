@@ -2,7 +2,7 @@
 
 import math
 import sys
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -52,7 +52,8 @@ class Uniform(_Mixture):
     def accuracy(self, classifier: Classifier, i: int, classes: Labels) -> Fraction:
         """The probability that the classifier answers i."""
         if isinstance(classifier, LineClassifier) and self.dimensions == 1:
-            _check_labels(classifier.labels, classes)
+            if i == 0:  # Once serves all the classes.
+                _check_labels(classifier.labels, classes)
             runs = Runs(self._runs(classifier, i))
             right = [
                 runs.length_below(high) - runs.length_below(low) for ((low, high),) in self.boxes
@@ -72,12 +73,12 @@ class Uniform(_Mixture):
     def _runs(self, classifier: LineClassifier, i: int) -> list[Side]:
         """Where the classifier answers i, between the first and the last end."""
         first, last = self._span
-        runs = zip(pairwise([first, *classifier.cuts, last]), classifier.labels)
-
-        def within(cut: Any) -> Fraction:
-            return Fraction(min(max(first, cut), last))
-
-        return [(within(low), within(high)) for (low, high), label in runs if label == i]
+        start, stop = bisect_right(classifier.cuts, first), bisect_left(classifier.cuts, last)
+        ends, labels = (
+            [first, *classifier.cuts[start:stop], last],
+            classifier.labels[start : stop + 1],
+        )
+        return [(Fraction(a), Fraction(b)) for (a, b), y in zip(pairwise(ends), labels) if y == i]
 
     @cached_property
     def _span(self) -> Side:

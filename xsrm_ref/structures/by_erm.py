@@ -74,12 +74,12 @@ def perfect(structure: HasERM, sample: Sample) -> tuple[Vector, ...]:
     """The minimal k without an error. The classes are nested, so every greater k has none."""
     uniform = (Fraction(1, len(sample)),) * len(sample)
 
-    def has_no_error(k: Vector) -> bool:
+    def least_loss(k: Vector) -> Fraction | None:
         fitted = structure.fit(sample, uniform, k)
-        return fitted is not None and fitted[0] == 0
+        return fitted[0] if fitted else None
 
     levels = [_finitely_many(structure, i) for i in range(len(sample))]
-    return tuple(minimal(levels, sum(sample.m), has_no_error))
+    return tuple(minimal(levels, sum(sample.m), least_loss))
 
 
 def _finitely_many(structure: HasERM, i: int) -> list[int]:

@@ -126,12 +126,12 @@ class FiniteStructure(BuiltIn, built_in=True):
             """Class i's hypotheses that hold all its points, and no other class's."""
             return [mask for mask in self._up_to(i, k_i) if mask & seen == held[i]]
 
-        def has_no_error(k: Vector) -> bool:
+        def least_loss(k: Vector) -> Fraction | None:
             B = [right(i, k_i) for i, k_i in enumerate(k)]
-            return all(B) and self._fit(B, sample, uniform) is not None
+            return Fraction() if all(B) and self._fit(B, sample, uniform) else None
 
         levels = [self.levels(i) for i in range(len(held))]
-        return tuple(minimal(levels, len(held) * len(self.domain), has_no_error))
+        return tuple(minimal(levels, len(held) * len(self.domain), least_loss))
 
     def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:
         """For `loss_bound`: the errors on each class, and the size of the least B_k that has cᵢ."""

@@ -13,7 +13,8 @@ from xsrm_ref.solvers.allocation.states import States
 HORIZON = 10
 """Where ε may rise with m, a rule may never match. It is followed to this multiple of the total."""
 
-_SECANTS = 12  # The last few double the digits. Past these, doubles are too coarse to go on.
+_SECANTS = 20  # A few come near, and then each gains up to the digits of a double.
+_IN_DOUBLES = 10**14  # Past so many steps, doubles no longer show the fall of one.
 
 
 def steps_to_match(states: States, curves: Sequence[Curve], optimum: Vector) -> int | None:
@@ -35,13 +36,18 @@ def steps_to_match(states: States, curves: Sequence[Curve], optimum: Vector) -> 
 
 def _root(excess: Callable[[int], Enclosed], low: int) -> int:
     """The least t ≥ low at which a falling excess is at most 0. Secants only say where to start."""
+
+    @cache
+    def height(t: int) -> float:
+        return excess(t).rough if t < _IN_DOUBLES else float(excess(t).exact())
+
     if excess(low) <= ZERO:
         return low
     old, t = low, low + 1 + low // 1000
     for _ in range(_SECANTS):
-        if t == old or not (slope := (excess(t).rough - excess(old).rough) / (t - old)) < 0:
+        if t == old or not (slope := (height(t) - height(old)) / (t - old)) < 0:
             break
-        old, t = t, min(max(low, t - round(excess(t).rough / slope)), HORIZON * t)
+        old, t = t, min(max(low, t - round(height(t) / slope)), HORIZON * t)
     if excess(t) > ZERO:
         return first(lambda later: excess(later) <= ZERO, t + 1)
     return t + 1 - first(lambda back: excess(max(low, t - back)) > ZERO, 1)

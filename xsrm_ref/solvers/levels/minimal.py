@@ -1,7 +1,8 @@
-"""The minimal vectors k with a property that every greater k shares, such as having no error."""
+"""The minimal vectors k at which there is no error. Every greater k shares that property."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache
 from operator import le
 
@@ -16,19 +17,20 @@ _FIT, _CLASS = 150, 12  # The steps that a fit takes besides its points, and eac
 
 
 def minimal(
-    levels: Sequence[Sequence[int]], points: int, has: Callable[[Vector], bool]
+    levels: Sequence[Sequence[int]], points: int, least_loss: Callable[[Vector], Fraction | None]
 ) -> list[Vector]:
-    """All of them, ascending. `has` scores a fit on so many points."""
+    """All of them, ascending, from the loss on so many points. It is None if G_k is empty."""
     steps, found = limits.Budget("STEPS", "F* needs more steps", _WAY_OUT), list[Vector]()
     steps.spend(-FREE_PASSES * points)
 
     @cache
-    def counted(k: Vector) -> bool:
-        steps.spend(_FIT + _CLASS * len(k) + points)
-        return has(k)
+    def has_no_error(k: Vector) -> bool:
+        loss = least_loss(k)
+        steps.spend(_FIT + _CLASS * len(k) + (points // 8 if loss is None else points))
+        return loss == 0
 
     try:
-        found += _minimal(levels, counted, steps)
+        found += _minimal(levels, has_no_error, steps)
     except limits.LimitError as error:
         if not found:
             raise
