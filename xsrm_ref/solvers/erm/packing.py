@@ -2,6 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from xsrm_ref.solvers.erm.budgets import Arc
+
+Link = tuple[int, int, int, int, tuple[Arc, ...]]
+"""Arcs in a row: (tail, head, gain less prices, packed use, the arcs)."""
+
 
 class Packing:
     """Each count has a field, with room for twice its budget below a *guard* bit.
