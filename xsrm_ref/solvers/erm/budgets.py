@@ -19,7 +19,7 @@ Arc = tuple[int, int, int, tuple[int, ...], Any]
 A classifier is a path of arcs from node 0 to the greatest node. A head is greater than its tail.
 """
 
-_BITS_PER_STEP = 3000
+_BITS_PER_STEP = 5000
 
 M = TypeVar("M", bound=Model)
 
@@ -88,7 +88,7 @@ class Budgeted(ABC, Generic[M]):
 
     def count_pass(self, steps: int) -> None:
         self.work.allow(self.free_passes * steps)
-        self.spend(steps + 10 * len(self.budgets))
+        self.spend(5 * steps // 4 + 15 * len(self.budgets))
 
     def spend(self, steps: int, bits: int = 0) -> None:
         """Counts steps on gains, and on integers of so many more bits. Long ones take longer."""

@@ -27,7 +27,7 @@ class Graph:
         self.needed = target - allowance
         # The best pass has the value asked for here, so there is a path.
         arcs = problem.arcs(prices, target - dot(problem.prices, problem.budgets))
-        problem.spend(60 * len(arcs), packing.size)
+        problem.spend(40 * len(arcs), packing.size // 4)
         links, self.end = self._linked(arcs), max(map(itemgetter(1), arcs))
         self.odd = odd_set(links, self.end, packing, prices)
         self._adopt(links)
@@ -35,7 +35,7 @@ class Graph:
         """No classifier that reaches the target gains more."""
         if self.bound >= target:
             self._adopt(_reordered(_joined(self._viable(), packing), packing))
-            problem.spend(30 * len(self.links) + 3 * len(counted) ** 2, packing.size)
+            problem.spend(25 * len(self.links) + 2 * len(counted) ** 2)
 
     def price(self, packed: int) -> int:
         return sum([self._prices[i] * count for i, count in self.packing.counts(packed)])

@@ -15,7 +15,8 @@ Shares = list[tuple[float, Fit]]
 FEW = 5  # With no more budgets than this, the mixture is the quicker way from the start.
 STEPS_PER_CUBE = 200
 FIRST_PASSES = 25
-_WORTHWHILE = 8
+_ROUGH = 4
+_SETTLED = 8
 _ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
 
 
@@ -28,13 +29,13 @@ def improvements(problem: Budgeted[Any], freest: Fit) -> Iterator[Shares]:
     # A point gained by a piece inside another is worth half a point to each of the two budgets.
     pairs, size = zip(problem.weights, problem.budgets), len(problem.budgets)
     guess = problem.try_prices([weight // 2 if budget else problem.one for weight, budget in pairs])
-    shares, passes, fall = [(0.5, freest), (0.5, guess)], FIRST_PASSES, 0
+    shares, passes, fall = [(0.5, freest), (0.5, guess)], FIRST_PASSES, problem.one
     while not problem.solved and problem.work.steps < STEPS_PER_CUBE * (size**3 - FEW**3):
-        if _WORTHWHILE * fall > problem.dual - problem.incumbent.gain or passes <= 4 * FIRST_PASSES:
-            fall = problem.dual
-            shares, passes = _descend(problem, passes), 2 * passes
-            fall -= problem.dual
-        if passes > 2 * FIRST_PASSES:  # A sweep at the first rough prices would be wasted.
+        if _SETTLED * fall > min(problem.point, problem.dual - problem.incumbent.gain):
+            before = problem.dual if passes > FIRST_PASSES else 2 * problem.one
+            shares = _descend(problem, passes)
+            passes, fall = 2 * passes, before - problem.dual
+        if fall < _ROUGH * problem.point:
             yield shares
     if not problem.solved:
         shares = _mix(problem, [fit for _, fit in shares[-4 * size :]])

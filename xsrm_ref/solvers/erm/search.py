@@ -52,7 +52,7 @@ class BudgetSearch(Budgeted[M]):
             for piece in fit.pieces:
                 flow[piece] += share
         self._counted |= {i for i, price in enumerate(self.prices) if price > 1}
-        gap = self.point // _FIRST_GAP
+        gap, tries = self.point // _FIRST_GAP, 0 if self._swept else width.bit_length() // 2
         while not self.solved:
             target = max(self.better, self.bound - gap + gap % GRAIN)
             graph, path, complete = Graph(self, target, self._counted), [], True
@@ -65,7 +65,7 @@ class BudgetSearch(Budgeted[M]):
                 self.bound = min(self.bound, max(target - GRAIN, fit.gain))
             if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
                 self._counted |= overdrawn
-            elif complete or path or not (self._swept or target == self.better):
+            elif complete or path or (target > self.better and not self._swept and (tries := tries - 1) >= 0):
                 self._swept |= bool(path)
                 gap = max(GRAIN, 4 * gap)
             else:

@@ -83,7 +83,8 @@ class Sweep:
             reach and (guards - reach[0] - use, guards - reach[1] - packing.ones, reach[1])
             for reach in self._reach[head]
         ]
-        self._problem.spend(20 + 5 * len(tests) + 12 * len(states), packing.size)
+        each = max(6, len(states).bit_length() - 4)  # A large table misses the processor's cache.
+        self._problem.spend(20 + 4 * len(tests) + each * len(states), packing.size)
         for move, (state, (value, _)) in zip(count(first, len(links)), states.items()):
             value += added
             if value < least or not (test := tests[(value - least) // tier]):
@@ -103,7 +104,7 @@ class Sweep:
     def _narrowed(self, states: Table, node: int, aim: int) -> Table:
         """Keeps those that lose least and are nearest to what the mixture has left."""
         self.complete = False
-        self._problem.spend(20 * len(states), self._packing.size)
+        self._problem.spend(15 * len(states), self._packing.size)
         graph, distance = self._graph, self._packing.distance
         outlook, pull = graph.outlooks[node], self._pull
         *_, (_, most) = filter(None, self._reach[node])
@@ -118,7 +119,7 @@ class Sweep:
         """For each node and tier, the reach of the paths ahead that keep within the budgets."""
         excess, full, tiers = self._packing.excess, self._packing.full, self._tiers
         reaches: dict[int, list[Reach]] = {self._graph.end: [(0, 0)] * tiers}
-        self._problem.spend((20 + 15 * tiers) * len(self._graph.links), self._packing.size)
+        self._problem.spend((15 + 10 * tiers) * len(self._graph.links), self._packing.size)
         for tail, head, value, use, _ in reversed(self._graph.links):
             lost = (self._best[tail] - self._best[head] - value) // self._tier
             for tier, ahead in zip(range(lost, tiers), reaches.get(head, ())):
