@@ -78,8 +78,11 @@ class Budgeted(ABC, Generic[M]):
         dual = fit.gain + dot(prices, list(map(sub, self.budgets, fit.use)))
         if dual < self.dual:
             self.dual, self.prices = dual, prices
-            self.bound = min(self.bound, dual - dual % GRAIN)
+            self.tighten(dual)
         return fit
+
+    def tighten(self, bound: int) -> None:
+        self.bound = min(self.bound, bound - bound % GRAIN)
 
     def offer(self, fit: Fit) -> None:
         """Makes a classifier the incumbent if it keeps within the budgets and gains more."""

@@ -14,7 +14,8 @@ _LONGEST = 64  # The arcs in one link, which are copied as it grows.
 
 
 class Graph:
-    """The paths that have the value `needed`, after paying the price of all unused budget.
+    """The paths that could reach a target. A path's gain is its value, less the price of the budget
+    that it leaves unused, plus the `allowance`, which is the price of all the budgets.
 
     The *parity* is that of what is left of the budgets in `odd`. If it ends as 1, one of them is
     not used up. That matters, because a piece inside another adds two pieces.
@@ -23,18 +24,19 @@ class Graph:
     def __init__(self, problem: Budgeted[Any], target: int, counted: set[int]) -> None:
         self.packing = packing = Packing(problem.budgets, counted)
         self._prices = prices = [price * (i in counted) for i, price in enumerate(problem.prices)]
-        allowance = dot(prices, problem.budgets)
-        self.needed = target - allowance
+        self.allowance = dot(prices, problem.budgets)
         # The best pass has the value asked for here, so there is a path.
         arcs = problem.arcs(prices, target - dot(problem.prices, problem.budgets))
         problem.spend(40 * len(arcs), packing.size // 4)
         links, self.end = self._linked(arcs), max(map(itemgetter(1), arcs))
         self.odd = odd_set(links, self.end, packing, prices)
         self._adopt(links)
-        self.bound = self.outlooks[0][self.parity(packing.full)] + allowance
+        self.bound = self.outlooks[0][self.parity(packing.full)] + self.allowance
         """No classifier that reaches the target gains more."""
         if self.bound >= target:
-            self._adopt(_reordered(_joined(self._viable(), packing), packing))
+            self._adopt(
+                _reordered(_joined(self._viable(target - self.allowance), packing), packing)
+            )
             problem.spend(25 * len(self.links) + 2 * len(counted) ** 2)
 
     def price(self, packed: int) -> int:
@@ -61,9 +63,9 @@ class Graph:
                 a, b = outlooks.get(tail) or (even, odd)
                 outlooks[tail] = a if a > even else even, b if b > odd else odd
 
-    def _viable(self) -> list[Link]:
+    def _viable(self, needed: int) -> list[Link]:
         """The links of the paths that have the value needed."""
-        needed, outlooks = self.needed, self.outlooks
+        outlooks = self.outlooks
         never = needed - max(outlooks[0]) - 1
         values, viable = {0: (never, 0) if self.parity(self.packing.full) else (0, never)}, []
         for link in self.links:

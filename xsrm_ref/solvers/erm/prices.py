@@ -15,8 +15,8 @@ Shares = list[tuple[float, Fit]]
 FEW = 5  # With no more budgets than this, the mixture is the quicker way from the start.
 STEPS_PER_CUBE = 200
 FIRST_PASSES = 25
-_ROUGH = 4
-_SETTLED = 8
+_ROUGH = 32  # After a descent that lowers the bound by this many points, a sweep would be wasted.
+_SETTLED = 2  # One that lowers it by under this fraction of a point, and of the gap, is the last.
 _ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
 
 

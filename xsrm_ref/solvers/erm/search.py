@@ -36,37 +36,36 @@ class BudgetSearch(Budgeted[M]):
             return
         self.try_prices([self.one + 1] * len(self.budgets))  # One piece is within any budgets.
         self._counted: set[int] = set()
-        self._swept, width = False, FIRST_WIDTH
-        for shares in improvements(self, freest):
-            self._close(shares, width)
-            width *= 4
+        for turn, shares in enumerate(improvements(self, freest)):
+            self._close(shares, FIRST_WIDTH * 4**turn, first=not turn)
 
-    def _close(self, shares: Shares, width: int) -> None:
+    def _close(self, shares: Shares, width: int, first: bool) -> None:
         """Sweeps for lower and lower targets, as long as this width gets anywhere.
 
-        Few states can reach a high target. A budget with no price is not counted until a sweep
-        overdraws it, since it would multiply the states that tie.
+        Few states can reach a high target. The first sweeps also accept any path that beats the
+        incumbent, and go on until they have one. A budget with no price is not counted until a
+        sweep overdraws it, since it would only multiply the states that tie.
         """
         flow: defaultdict[Any, float] = defaultdict(float)
         for share, fit in shares:
             for piece in fit.pieces:
                 flow[piece] += share
         self._counted |= {i for i, price in enumerate(self.prices) if price > 1}
-        gap, tries = self.point // _FIRST_GAP, 0 if self._swept else width.bit_length() // 2
+        gap, before = self.point // _FIRST_GAP, self.better
         while not self.solved:
             target = max(self.better, self.bound - gap + gap % GRAIN)
-            graph, path, complete = Graph(self, target, self._counted), [], True
-            self.bound = min(self.bound, max(target - GRAIN, graph.bound - graph.bound % GRAIN))
-            if self.bound >= target:
-                sweep = Sweep(self, graph, width)
-                path, complete = sweep.best_path(flow), sweep.complete
-            self.offer(fit := self._fit(path))
-            if complete:
-                self.bound = min(self.bound, max(target - GRAIN, fit.gain))
+            graph = Graph(self, target, self._counted)
+            self.tighten(max(target - GRAIN, graph.bound))
+            if graph.bound < target:
+                gap = self.bound - graph.bound + GRAIN
+                continue
+            sweep = Sweep(self, graph, self.better if first else target, width)
+            self.offer(fit := self._fit(path := sweep.best_path(flow)))
+            if sweep.complete:
+                self.tighten(max(target - GRAIN, fit.gain))
             if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
                 self._counted |= overdrawn
-            elif complete or path or (target > self.better and not self._swept and (tries := tries - 1) >= 0):
-                self._swept |= bool(path)
+            elif sweep.complete or path or (first and before == self.better < target):
                 gap = max(GRAIN, 4 * gap)
             else:
                 return

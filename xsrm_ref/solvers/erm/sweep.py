@@ -30,19 +30,19 @@ class Sweep:
     in units of `_tier`, and it is judged by the paths ahead that lose less than the next tier.
     """
 
-    def __init__(self, problem: Budgeted[Any], graph: Graph, width: int) -> None:
+    def __init__(self, problem: Budgeted[Any], graph: Graph, target: int, width: int) -> None:
         self._problem, self._graph, self._packing = problem, graph, graph.packing
-        self._width, self.complete = width, True
+        self._needed, self._width, self.complete = target - graph.allowance, width, True
         self._best = {node: max(values) for node, values in graph.outlooks.items()}
         self._tiers = min(_MOST_TIERS, 1 + width // 32)
-        self._tier = (self._best[0] - graph.needed) // self._tiers + 1
+        self._tier = (self._best[0] - self._needed) // self._tiers + 1
         self._price = cache(graph.price)
         paid = sorted([p for p, budget in zip(problem.prices, problem.budgets) if p > 1 and budget])
         self._pull = paid[len(paid) // 2] // _PULL if paid else 0
         self._reach = self._reaches()
 
     def best_path(self, flow: Mapping[Any, float]) -> list[Arc]:
-        """The best with the value needed, or none. `flow` has the pieces' shares of a mixture."""
+        """The best that reaches the target, or none. `flow` has the pieces' shares of a mixture."""
         links, packing = self._graph.links, self._packing
         tables: dict[int, Table] = {0: {packing.full: (0, 0)}}
         moves = array("q")
@@ -76,7 +76,7 @@ class Sweep:
         so a class whose points have all passed no longer tells states apart."""
         links = self._graph.links
         _, head, added, use, _ = links[first % len(links)]
-        packing, odd, needed = self._packing, self._graph.odd, self._graph.needed
+        packing, odd, needed = self._packing, self._graph.odd, self._needed
         guards, tier, least = packing.guards, self._tier, needed - self._best[head]
         by_parity = [needed - outlook for outlook in self._graph.outlooks[head]]
         tests = [
