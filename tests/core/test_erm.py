@@ -23,22 +23,21 @@ def vary(request, monkeypatch):
     """A function that changes, at random, the choices that should affect only time."""
 
     def change(random):
-        def any_prices(problem, freest):
+        def any_prices(problem):
             while not problem.solved:
                 problem.dual = 10**9 * problem.one  # The next prices are taken, however poor.
                 fit = problem.try_prices(
                     [1 + random.choice([0, 1, 1, 2, 7]) * w // 2 for w in problem.weights]
                 )
-                yield [(0.5, freest), (0.5, fit)]
+                yield [(1.0, fit)]
 
         if request.param != "as it is":
             monkeypatch.setattr(search, "FIRST_WIDTH", random.choice([1, 2, 64, 256]))
-        if request.param == "subgradient steps":
-            monkeypatch.setattr(prices, "STEPS_PER_CUBE", 10**9)
-            monkeypatch.setattr(prices, "FEW", 0)
+            monkeypatch.setattr(search, "STEPS_PER_CUBE", 10**9)
+            monkeypatch.setattr(search, "FEW", 0)
             monkeypatch.setattr(prices, "FIRST_PASSES", random.choice([2, 5]))
         if request.param == "any prices":
-            monkeypatch.setattr(search, "improvements", any_prices)
+            monkeypatch.setattr(search, "descents", any_prices)
 
     return change
 

@@ -12,35 +12,22 @@ from xsrm_ref.solvers.erm.mixture import Mixture
 Shares = list[tuple[float, Fit]]
 """A mixture of classifiers that keeps within the budgets, or nearly."""
 
-FEW = 5  # With no more budgets than this, the mixture is the quicker way from the start.
-STEPS_PER_CUBE = 200
 FIRST_PASSES = 25
 _ROUGH = 32  # After a descent that lowers the bound by this many points, a sweep would be wasted.
-_SETTLED = 2  # One that lowers it by under this fraction of a point, and of the gap, is the last.
 _ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
 
 
-def improvements(problem: Budgeted[Any], freest: Fit) -> Iterator[Shares]:
-    """Improves the prices each time, until the problem is solved.
-
-    Only exact prices prove an optimum that a great many classifiers tie with. They are found as
-    soon as they would cost about what has been spent so far.
-    """
-    # A point gained by a piece inside another is worth half a point to each of the two budgets.
-    pairs, size = zip(problem.weights, problem.budgets), len(problem.budgets)
-    guess = problem.try_prices([weight // 2 if budget else problem.one for weight, budget in pairs])
-    shares, passes, fall = [(0.5, freest), (0.5, guess)], FIRST_PASSES, problem.one
-    while not problem.solved and problem.work.steps < STEPS_PER_CUBE * (size**3 - FEW**3):
-        if _SETTLED * fall > min(problem.point, problem.dual - problem.incumbent.gain):
-            before = problem.dual if passes > FIRST_PASSES else 2 * problem.one
+def descents(problem: Budgeted[Any]) -> Iterator[Shares]:
+    """Before each turn of the sweeps, a descent twice as long as the last, while that helps."""
+    _descend(problem, passes := FIRST_PASSES)
+    fall = problem.one
+    while not problem.solved:
+        if 2 * fall > min(problem.point, problem.dual - problem.incumbent.gain):
+            before, passes = problem.dual, 2 * passes
             shares = _descend(problem, passes)
-            passes, fall = 2 * passes, before - problem.dual
+            fall = before - problem.dual
         if fall < _ROUGH * problem.point:
             yield shares
-    if not problem.solved:
-        shares = _mix(problem, [fit for _, fit in shares[-4 * size :]])
-    while not problem.solved:
-        yield shares
 
 
 def _descend(problem: Budgeted[Any], passes: int) -> Shares:
@@ -67,7 +54,7 @@ def _descend(problem: Budgeted[Any], passes: int) -> Shares:
     return [(1 / len(late), fit) for fit in late]
 
 
-def _mix(problem: Budgeted[Any], known: list[Fit]) -> Shares:
+def mix(problem: Budgeted[Any], known: list[Fit]) -> Shares:
     """The best mixture, whose duals are the best prices exactly. The cost is cubic in M."""
     start = problem.incumbent
     mixture = Mixture(problem.budgets, start, start.use, start.gain, problem.spend)

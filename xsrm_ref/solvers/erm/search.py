@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from decimal import ROUND_CEILING
 from fractions import Fraction
+from itertools import count
 from typing import Any
 
 from xsrm_ref import limits
 from xsrm_ref.exact.enclosure import context
 from xsrm_ref.solvers.erm.budgets import GRAIN, Arc, Budgeted, Fit, M
 from xsrm_ref.solvers.erm.graph import Graph
-from xsrm_ref.solvers.erm.prices import Shares, improvements
+from xsrm_ref.solvers.erm.prices import Shares, descents, mix
 from xsrm_ref.solvers.erm.sweep import Sweep
 
+FEW = 5  # With no more budgets than this, the mixture is the quicker way to prices from the start.
+STEPS_PER_CUBE = 200  # The mixture waits until about its cost has been spent: this times M³.
 FIRST_WIDTH = 16
 _FIRST_GAP = 64  # The first target lies this fraction of a point below the bound.
 
@@ -30,20 +33,30 @@ class BudgetSearch(Budgeted[M]):
         return 1 - Fraction(self.incumbent.gain, self.one), self.witness(self.incumbent.pieces)
 
     def _search(self) -> None:
+        size, self._counted = len(self.budgets), set[int]()
         # Prices too low to outweigh any error find the simplest of those that err least.
-        freest = self.try_prices([1] * len(self.budgets))
+        known = [self.try_prices([1] * size)]
         if self.solved:
             return
-        self.try_prices([self.one + 1] * len(self.budgets))  # One piece is within any budgets.
-        self._counted: set[int] = set()
-        for turn, shares in enumerate(improvements(self, freest)):
-            self._close(shares, FIRST_WIDTH * 4**turn, first=not turn)
+        self.try_prices([self.one + 1] * size)  # One piece is within any budgets.
+        # A point that a piece inside another gains is worth half a point to each of two budgets.
+        halves = [w // 2 if budget else self.one for w, budget in zip(self.weights, self.budgets)]
+        known.append(self.try_prices(halves))
+        for turn, shares in enumerate(descents(self) if size > FEW else ()):
+            self._close(shares, turn)
+            known = [fit for _, fit in shares[-4 * size :]]
+            if self.work.steps > STEPS_PER_CUBE * size**3:
+                break
+        # Only exact prices prove an optimum that a great many classifiers tie with.
+        shares, turns = [] if self.solved else mix(self, known), count()
+        while not self.solved:
+            self._close(shares, next(turns))
 
-    def _close(self, shares: Shares, width: int, first: bool) -> None:
-        """Sweeps for lower and lower targets, as long as this width gets anywhere.
+    def _close(self, shares: Shares, turn: int) -> None:
+        """Sweeps for lower and lower targets, as long as this turn's width gets anywhere.
 
-        Few states can reach a high target. The first sweeps also accept any path that beats the
-        incumbent, and go on until they have one. A budget with no price is not counted until a
+        Few states can reach a high target. Turn 0 looks for an incumbent: it takes any better path
+        in its graphs, and does not give up early. A budget with no price is not counted until a
         sweep overdraws it, since it would only multiply the states that tie.
         """
         flow: defaultdict[Any, float] = defaultdict(float)
@@ -59,16 +72,17 @@ class BudgetSearch(Budgeted[M]):
             if graph.bound < target:
                 gap = self.bound - graph.bound + GRAIN
                 continue
-            sweep = Sweep(self, graph, self.better if first else target, width)
+            sweep = Sweep(self, graph, target if turn else self.better, FIRST_WIDTH * 4**turn)
             self.offer(fit := self._fit(path := sweep.best_path(flow)))
             if sweep.complete:
                 self.tighten(max(target - GRAIN, fit.gain))
             if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
                 self._counted |= overdrawn
-            elif sweep.complete or path or (first and before == self.better < target):
-                gap = max(GRAIN, 4 * gap)
-            else:
+                continue
+            early = self.better < target and (self.better == before or gap < self.point)
+            if not (sweep.complete or path or (early and not turn)):
                 return
+            gap = max(GRAIN, 4 * gap)
 
     def _fit(self, path: list[Arc]) -> Fit:
         use = Counter([i for _, _, _, uses, _ in path for i in uses])
