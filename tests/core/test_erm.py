@@ -1,6 +1,7 @@
 """ERM with many classes, against plain dynamic programmes, HiGHS and optima known by design."""
 
 from fractions import Fraction as F
+from functools import partial
 from operator import le
 from random import Random
 
@@ -12,9 +13,14 @@ import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
 from tests.core import reference, strategies, trees
 from tests.core.test_line import KINDS, attains
+from tests.core.test_solver_parts import runs_of
 from xsrm_ref.solvers.erm import prices, search
+from xsrm_ref.solvers.erm.graph import Graph
 from xsrm_ref.solvers.erm.mixture import Mixture
 from xsrm_ref.solvers.erm.packing import Packing
+from xsrm_ref.solvers.erm.sweep import Sweep
+from xsrm_ref.solvers.line.erm import LineERM
+from xsrm_ref.solvers.line.viterbi import Line
 from xsrm_ref.solvers.select.model import dot
 
 
@@ -62,6 +68,25 @@ def test_the_line_agrees_with_a_plain_dynamic_programme(kind, vary):
             assert attains(structure, fit, sample, priors, k)
 
 
+def test_a_graph_at_any_prices_bounds_the_optimum_and_its_sweep_attains_it():
+    random, lowered = Random(0), 0
+    for _ in range(30):
+        sample = [random.choices(range(40), k=random.randint(4, 7)) for _ in range(3)]
+        priors, runs = strategies.random_priors(random, 3), runs_of(sample)
+        table = reference.least_losses_by_counting(sample, priors, "Thresholds")
+        for _ in range(20):
+            k = random.choices(range(1, 9), k=3)
+            problem = LineERM(runs.m, priors, k, partial(Line, runs))
+            best = int((1 - reference.least_loss_within(table, k)) * problem.one)
+            problem.try_prices([random.randint(1, 6) * w // 6 for w in problem.weights])
+            graph = Graph(problem, best, {0, 1, 2})
+            assert best <= graph.bound <= problem.dual
+            lowered += graph.bound < problem.dual
+            path = Sweep(problem, graph, best, 10**6).best_path({})
+            assert sum(gain for _, _, gain, _, _ in path) == best
+    assert lowered > 100  # Parity often matters.
+
+
 def test_prunings_agree_with_a_plain_dynamic_programme(vary):
     random = Random(0)
     for classes, leaves in [(2, 16), (3, 14), (4, 10), (6, 7)] * 4:
@@ -77,13 +102,14 @@ def test_prunings_agree_with_a_plain_dynamic_programme(vary):
             assert all(map(le, structure.complexity(fit.classifier, classes), k))
 
 
-@pytest.mark.parametrize(("seed", "k_i"), [(1, 8), (2, 10), (3, 12), (4, 20)])
-def test_noisy_classes_agree_with_highs(seed, k_i):
-    sample, priors = problems.labelled(700, noise=0.1, classes=12, count=25, seed=seed)
-    fit = xr.erm(xr.Intervals(), sample, priors, [k_i] * 12)
-    least = baselines.highs(xr.Intervals(), sample, priors, k=[k_i] * 12)
+@pytest.mark.parametrize(("classes", "k_i"), [(12, 8), (13, 10), (14, 12), (26, 12), (26, 8)])
+def test_noisy_classes_agree_with_highs(classes, k_i, monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 10_000_000)
+    sample, priors = problems.labelled(50 * classes, noise=0.1, classes=classes, count=2 * classes)
+    fit = xr.erm(xr.Intervals(), sample, priors, k := [k_i] * classes)
+    least = baselines.highs(xr.Intervals(), sample, priors, k=k)
     assert float(fit.loss) == pytest.approx(least, abs=1e-9)
-    assert attains(xr.Intervals(), fit, sample, priors, [k_i] * 12)
+    assert attains(xr.Intervals(), fit, sample, priors, k)
 
 
 def test_a_chain_of_classes_costs_the_sum_of_its_parts(monkeypatch):

@@ -1,1 +1,1 @@
-"""ERM at one k, for any structure that the search over k can use."""
+"""ERM at one k, for any structure whose classifiers are the paths of a graph of pieces."""

@@ -19,7 +19,7 @@ Arc = tuple[int, int, int, tuple[int, ...], Any]
 A classifier is a path of arcs from node 0 to the greatest node. A head is greater than its tail.
 """
 
-_BITS_PER_STEP = 5000
+_BITS_PER_STEP = 5000  # Integers this long double the time of a step.
 
 M = TypeVar("M", bound=Model)
 
@@ -36,6 +36,7 @@ class Budgeted(ABC, Generic[M]):
     """One problem, and what is known of it: no classifier within the budgets gains over `bound`."""
 
     free_passes = FREE_PASSES
+    """A long sample is allowed the steps of this many passes, if that is over `limits.STEPS`."""
 
     def __init__(
         self, m: Sequence[int], priors: Priors, k: Vector, build: Callable[[list[int]], M]

@@ -34,9 +34,8 @@ class Graph:
         self.bound = self.outlooks[0][self.parity(packing.full)] + self.allowance
         """No classifier that reaches the target gains more."""
         if self.bound >= target:
-            self._adopt(
-                _reordered(_joined(self._viable(target - self.allowance), packing), packing)
-            )
+            viable = self._viable(target - self.allowance)
+            self._adopt(_reordered(_joined(viable, packing), packing))
             problem.spend(25 * len(self.links) + 2 * len(counted) ** 2)
 
     def price(self, packed: int) -> int:

@@ -16,6 +16,7 @@ class Packing:
 
     def __init__(self, budgets: Sequence[int], counted: Iterable[int]) -> None:
         self._counted = sorted(counted)
+        # Eight bits or more leave room for `distance`.
         self._bits = max([6, *[budgets[i].bit_length() for i in self._counted]]) + 2
         self.units = [0] * len(budgets)
         for place, i in enumerate(self._counted):

@@ -13,7 +13,7 @@ Shares = list[tuple[float, Fit]]
 """A mixture of classifiers that keeps within the budgets, or nearly."""
 
 FIRST_PASSES = 25
-_ROUGH = 32  # After a descent that lowers the bound by this many points, a sweep would be wasted.
+_ROUGH = 32  # If the second descent gains this many points, a third comes before any sweep.
 _ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
 
 
@@ -26,7 +26,7 @@ def descents(problem: Budgeted[Any]) -> Iterator[Shares]:
             before, passes = problem.dual, 2 * passes
             shares = _descend(problem, passes)
             fall = before - problem.dual
-        if fall < _ROUGH * problem.point:
+        if fall < _ROUGH * problem.point or passes > 2 * FIRST_PASSES:
             yield shares
 
 
@@ -44,6 +44,7 @@ def _descend(problem: Budgeted[Any], passes: int) -> Shares:
     while len(fits) < passes and not problem.solved:
         fit = problem.try_prices([1 + int(x * GRAIN) * w for x, w in zip(points, grains)])
         problem.spend(20 * len(points))
+        # From 0.6 down to 0.01 over 25 passes, and from 0.16 to 0.0002 over 200.
         step = 5 * passes ** (-0.65 - 1.3 * len(fits) / passes)
         for i, (use, budget, x) in enumerate(zip(fit.use, budgets, points)):
             means[i] = (means[i] + use - budget) / 2

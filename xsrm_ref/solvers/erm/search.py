@@ -20,6 +20,8 @@ _FIRST_GAP = 64  # The first target lies this fraction of a point below the boun
 
 
 class BudgetSearch(Budgeted[M]):
+    """The search. A structure supplies its passes and its arcs."""
+
     def solve(self) -> tuple[Fraction, Any]:
         """The least empirical loss over G_k, and a witness of it."""
         try:
@@ -64,7 +66,7 @@ class BudgetSearch(Budgeted[M]):
             for piece in fit.pieces:
                 flow[piece] += share
         self._counted |= {i for i, price in enumerate(self.prices) if price > 1}
-        gap, before = self.point // _FIRST_GAP, self.better
+        gap, before = max(self.point, self.dual - self.bound) // _FIRST_GAP, self.better
         while not self.solved:
             target = max(self.better, self.bound - gap + gap % GRAIN)
             graph = Graph(self, target, self._counted)
