@@ -1,4 +1,4 @@
-"""The classwise bound (Lemmas 8 and 9 of docs/solvers.md), and the inputs that need it."""
+"""The classwise bound on the line (Lemmas 8 and 9 of docs/solvers.md), and inputs for it."""
 
 from fractions import Fraction as F
 from itertools import accumulate, combinations_with_replacement, islice, product
@@ -22,9 +22,9 @@ from tests.core.test_solver_parts import (
     relaxed,
     small_problem,
 )
-from xsrm_ref.solvers.line.classwise import Classwise, by_class, surpluses
-from xsrm_ref.solvers.line.prospects import classwise_sweep
-from xsrm_ref.solvers.select.frontier import Frontier, TooWide
+from xsrm_ref.solvers.line.cells import LineCells
+from xsrm_ref.solvers.line.classwise import surpluses
+from xsrm_ref.solvers.select.frontier import Frontier
 
 
 def test_the_first_r_surpluses_are_the_best_r_runs():
@@ -46,10 +46,9 @@ def test_the_first_r_surpluses_are_the_best_r_runs():
 
 
 def random_classwise(random, relaxation, box):
-    owns, cells = by_class(relaxation.model.entries, len(box))
-    unit = random.choice(relaxation.scale.weights)
-    multipliers = [random.choice([0, 1, 2, 2, 3, 5]) * unit // 2 for _ in range(cells + 1)]
-    return Classwise(relaxation, box, owns, multipliers)
+    cells, unit = LineCells(relaxation), random.choice(relaxation.scale.weights)
+    multipliers = [random.choice([0, 1, 2, 2, 3, 5]) * unit // 2 for _ in cells.sizes]
+    return cells.bound(box, [0, *accumulate(multipliers)])
 
 
 @each_setting
@@ -71,9 +70,9 @@ def test_the_classwise_bound_is_exact_for_classes_that_do_not_meet(stride):
     # Each class has a stretch of its own. One run takes it whole, at a quarter of its gain.
     sample, priors, const = [[0, 1, 2], [3, 4], [5, 5]], [F(1, 3)] * 3, F(1, 100)
     relaxation = relaxed(sample, priors, const, "paper", stride)
-    owns, _ = by_class(relaxation.model.entries, 3)
     multipliers = [relaxation.scale.one // 12] * 3 + [relaxation.rebate(1, (1, 1)) * 9 // 10]
-    bound = Classwise(relaxation, ((0, 2),) * 3, owns, multipliers).bound / relaxation.scale.one
+    classwise = LineCells(relaxation).bound(((0, 2),) * 3, [0, *accumulate(multipliers)])
+    bound = classwise.bound / relaxation.scale.one
     assert bound == pytest.approx(float(reference.penalty((3, 2, 2), (2, 2, stride), priors)) / 100)
 
 
@@ -87,17 +86,16 @@ def test_a_classwise_sweep_keeps_every_minimiser_or_says_that_it_was_too_wide(na
         relaxation, box = relaxed(sample, priors, const, name, stride), ((0, 6),) * 3
         for width in 10**6, 10**6, 1, 2, 4, 8:  # All but the first have the best incumbent.
             dual = relaxation.solve(box, random_prices(random, relaxation))
-            frontier, found = Frontier(relaxation, box, dual, width), set()
-            try:
-                states = classwise_sweep(random_classwise(random, relaxation, box), frontier)
-            except TooWide:
-                outcomes.add(("too wide", width))
-                continue
+            frontier, found = Frontier(relaxation, box, dual, width, goes_on=True), set()
+            states = LineCells(relaxation).sweep(
+                random_classwise(random, relaxation, box), frontier
+            )
+            outcomes.add((width, frontier.is_complete))
             for state, (gain, _) in states.items():
                 relaxation.offer(spent := frontier.packing.unpack(state), gain, None)
                 found.add((relaxation.level(spent), 1 - F(gain, relaxation.scale.one)))
-            assert found >= {(k, table[k]) for k in f_hat}
-    assert ("too wide", 1) in outcomes and ("too wide", 10**6) not in outcomes
+            assert found >= {(k, table[k]) for k in f_hat} or not frontier.is_complete
+    assert (1, False) in outcomes and (10**6, False) not in outcomes
 
 
 @pytest.mark.parametrize(("name", "kind"), list(product(["paper", "realisable"], KINDS)))

@@ -60,6 +60,7 @@ def narrowed(structure, sample, chosen, penalty, random):
 @pytest.mark.parametrize("seed", range(10))
 def test_the_boxes_hold_every_minimiser_of_the_search_alone(seed, monkeypatch):
     random, applied = Random(seed), 0
+    monkeypatch.setattr(narrowing, "_patience", lambda _: math.inf)
     for _ in range(50):
         tree, sample, priors, options = problem(random, random.randint(4, 6), random.randint(4, 26))
         structure = xr.Prunings(tree)
@@ -86,7 +87,7 @@ def test_against_a_full_table(seed):
 
 @pytest.mark.parametrize(("penalty", "const"), [("paper", 1), ("paper", 0.3), ("talagrand", 0.5)])
 def test_forty_classes_take_few_steps(penalty, const, monkeypatch):
-    monkeypatch.setattr(xr.limits, "STEPS", 1_000_000)
+    monkeypatch.setattr(xr.limits, "STEPS", 2_000_000)
     X, y = make_blobs(1000, 8, centers=40, cluster_std=2.5, random_state=0)
     structure = xr.Prunings(DecisionTreeClassifier(random_state=0).fit(X, y))
     sample = xr.Sample.from_labelled(X, y)

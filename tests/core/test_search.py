@@ -13,7 +13,7 @@ from tests.benchmarks.overlap import gaussians
 from tests.core import reference, strategies
 from tests.core.penalties import PENALTIES, least_criterion
 from tests.core.test_line import KINDS, attains
-from xsrm_ref.solvers.line import fallback
+from xsrm_ref.solvers.classwise import fallback
 from xsrm_ref.solvers.select import strategy
 
 each_setting = pytest.mark.parametrize(("name", "kind"), list(product(PENALTIES, KINDS)))

@@ -102,11 +102,12 @@ def test_many_classes_are_solved_exactly():
 
 
 def test_past_a_limit_it_warns_and_keeps_the_best_so_far(monkeypatch):
-    monkeypatch.setattr(xr.limits, "STEPS", -(10**9))
+    monkeypatch.setattr(xr.limits, "STEPS", 1)
+    points, labels = make_blobs(600, 2, centers=24, cluster_std=3, random_state=0)
     with pytest.warns(ConvergenceWarning, match="not proved to be the best: .* within a gap"):
-        model = SRMClassifier().fit(X, Y)
-    assert float(model.selection_.loss) == pytest.approx(1 - model.score(X, Y))
-    assert model.selection_.loss < 0.05
+        model = SRMClassifier(penalty="paper", const=0.5).fit(points, labels)
+    assert float(model.selection_.loss) == pytest.approx(1 - model.score(points, labels))
+    assert model.score(points, labels) > 5 / 24
 
 
 @pytest.mark.parametrize(

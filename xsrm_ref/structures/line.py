@@ -19,8 +19,9 @@ from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
+from xsrm_ref.solvers.classwise.fallback import ByClass
+from xsrm_ref.solvers.line.cells import LineCells
 from xsrm_ref.solvers.line.erm import LineERM
-from xsrm_ref.solvers.line.fallback import ByClass
 from xsrm_ref.solvers.line.runs import Runs
 from xsrm_ref.solvers.line.viterbi import Line, Trail, starts
 from xsrm_ref.solvers.select.component import Component
@@ -146,7 +147,9 @@ class LineStructure(BuiltIn, built_in=True):
         return {k: (loss, self._fitted(runs, trail)) for (k,), (loss, trail) in found.items()}
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
-        selector = Selector(priors, const, penalty, self.stride, fallback=ByClass)
+        selector = Selector(
+            priors, const, penalty, self.stride, fallback=partial(ByClass, LineCells)
+        )
         runs = Runs(len(priors))
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:

@@ -1,13 +1,17 @@
 """The guide of a sweep that has the multipliers of a classwise bound (Lemma 9)."""
 
 from collections.abc import Iterator
+from heapq import nlargest
 from itertools import islice
+from typing import cast
 
-from xsrm_ref.solvers.line.classwise import Classwise
-from xsrm_ref.solvers.line.sweep import Found, Stop, sweep
-from xsrm_ref.solvers.select.frontier import Frontier, TooWide
+from xsrm_ref.solvers.line.classwise import Own
+from xsrm_ref.solvers.line.sweep import Found, Stop
+from xsrm_ref.solvers.line.viterbi import Line
+from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.packing import Sum
+from xsrm_ref.solvers.select.relaxation import Relaxation, Span
 
 Row = list[int]
 """A class's prospect for each count of its runs so far."""
@@ -15,25 +19,12 @@ Row = list[int]
 Ranked = list[tuple[int, int]]
 """Some states, each after its gain plus its prospects."""
 
-STEPS_PER_PROSPECT = 4
 
-
-def classwise_sweep(classwise: Classwise, frontier: Frontier) -> States:
-    """As `Line.sweep`, but one that is too wide goes on with its best states, for an incumbent."""
-    guide = Prospects(classwise, frontier)
-    states = sweep(guide, len(frontier.box))
-    if guide.is_complete:
-        return states
-    for state, (gain, witness) in states.items():
-        classwise.relaxation.offer(frontier.packing.unpack(state), gain, witness)
-    raise TooWide
-
-
-def prospects(classwise: Classwise, i: int, low: int, high: int) -> list[Row]:
+def prospects(relaxation: Relaxation, i: int, span: Span, own: Own, totals: list[int]) -> list[Row]:
     """Class i's rows, from the end of the line back. Each entry has two: in a run that takes the
     entry, and before it in no run. A prospect is the most that the class can still make, alone,
     of its surplus less the cost of its count in the end."""
-    relaxation, totals = classwise.relaxation, classwise.totals
+    low, high = span
     cost, never = relaxation.costs[i], -4 * relaxation.scale.one - relaxation.ceiling - totals[-1]
     later = len(totals) - 2  # The cell that the last run takes.
     fee, counts = totals[-1] - totals[later], range(high + 1)
@@ -42,7 +33,7 @@ def prospects(classwise: Classwise, i: int, low: int, high: int) -> list[Row]:
         -cost[2 * r - 2 + relaxation.stride] - fee if r >= max(1, low) else never for r in counts
     ]
     rows = [idle]
-    for cell, gain in reversed(classwise.owns[i]):
+    for cell, gain in reversed(own):
         surplus, passed = gain - totals[cell + 1] + totals[cell], totals[later] - totals[cell + 1]
         onwards = surplus - passed
         taking = [a + surplus if a + passed > b else b + onwards for a, b in zip(idle, taking)]
@@ -56,21 +47,22 @@ class Prospects:
     """A labelling that stands before cell c can become a minimiser only if its gain and its
     classes' prospects reach `_needed[c]`."""
 
-    def __init__(self, classwise: Classwise, frontier: Frontier) -> None:
-        self._classwise, self._frontier, self._spend = classwise, frontier, frontier.spend
-        relaxation, totals = classwise.relaxation, classwise.totals
+    def __init__(
+        self, relaxation: Relaxation, owns: list[Own], totals: list[int], frontier: Frontier
+    ) -> None:
+        self._relaxation, self._frontier, self._spend = relaxation, frontier, frontier.spend
         needed = relaxation.scale.one - relaxation.ceiling - totals[-1]
         self._needed = [needed + total for total in totals]
-        self._spend(STEPS_PER_PROSPECT * classwise.size(frontier.box))
-        self._tables = [prospects(classwise, i, *span) for i, span in enumerate(frontier.box)]
+        self._tables = [
+            prospects(relaxation, i, span, owns[i], totals) for i, span in enumerate(frontier.box)
+        ]
         self._sum = Sum(frontier.packing, [table.pop() for table in self._tables], per=2)
         self._sums = {0: self._sum(0)}  # Between runs. They may be stale, as prospects only fall.
         self._live = -1  # The fields of the classes that have points to come.
         self._mask = frontier.packing.mask >> 1  # A count is half of what a class spends.
-        self.is_complete = True
 
     def stops(self) -> Iterator[Stop]:
-        line, packing = self._classwise.line, self._frontier.packing
+        line, packing = cast(Line, self._relaxation.model), self._frontier.packing
         self._spend(60 * len(line.entries))
         rest, self._cell = list(line.stakes), -1
         for entry, opens, i, gain in line.entries:
@@ -93,7 +85,7 @@ class Prospects:
         return {state: states[state] for _, state in kept}
 
     def starting(self, between: States, last: bool) -> Found:
-        i, frontier, relaxation = self._i, self._frontier, self._classwise.relaxation
+        i, frontier, relaxation = self._i, self._frontier, self._relaxation
         shift, mask, sums, idle, high = (
             self._shift,
             self._mask,
@@ -149,8 +141,8 @@ class Prospects:
 
     def _best(self, ranked: Ranked) -> Ranked:
         """As many as the sweep has room for."""
-        self._classwise.relaxation.work.hold(len(ranked))
-        if len(ranked) <= self._frontier.width:
-            return ranked
-        self.is_complete = False
-        return sorted(ranked, reverse=True)[: self._frontier.width]
+        return (
+            ranked
+            if self._frontier.has_room(len(ranked))
+            else nlargest(self._frontier.width, ranked)
+        )

@@ -13,7 +13,7 @@ class Component:
     stakes = None
 
     def __init__(self, model: Model) -> None:
-        self._model, self.most = model, model.most[1:]
+        self._model, self.most, self.allowance = model, model.most[1:], model.allowance
 
     def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:
         best = self._model.best([0, *prices], [0, *rebates])

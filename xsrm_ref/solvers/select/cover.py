@@ -10,7 +10,7 @@ from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 from xsrm_ref.paper.loss import Vector
-from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.frontier import Frontier, TooWide
 from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
@@ -18,7 +18,7 @@ Narrow = Callable[[Relaxation, Box], list[Box] | None]
 """A structure's own argument for parts of a box that hold its minimisers, if it has one."""
 
 Sweep = Callable[[Frontier], States]
-"""What stands in for `Model.sweep`."""
+"""What stands in for `Model.sweep`. Where it is too wide, it goes on to find an incumbent."""
 
 
 class Node(NamedTuple):
@@ -89,13 +89,16 @@ class Cover:
 
     def sweep(self, box: Box, dual: Dual, width: int, way: Sweep | None = None) -> None:
         """Lists the minimisers in the box in hand, or in the hull, or else raises `TooWide`."""
-        relaxation = self._relaxation
-        frontier = Frontier(relaxation, box, dual, width)
+        relaxation, found = self._relaxation, {}
+        frontier = Frontier(relaxation, box, dual, width, goes_on=way is not None)
         for state, (gain, witness) in (way or relaxation.model.sweep)(frontier).items():
             spent = frontier.packing.unpack(state)
             relaxation.offer(spent, gain, witness)
             if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
-                self._found[spent] = gain, witness
+                found[spent] = gain, witness
+        if not frontier.is_complete:
+            raise TooWide
+        self._found |= found
         bound = max(dual.bound, self.bound) if box == self.box else dual.bound
         self.solved.append(Node(bound, box, dual.prices))
         if box != self.box:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from xsrm_ref import limits
@@ -38,10 +39,12 @@ class Frontier:
     can become a minimiser only if gain - charges[state] + outlook >= needed (Lemma 4).
     """
 
-    def __init__(self, relaxation: Relaxation, box: Box, dual: Dual, width: int) -> None:
+    def __init__(
+        self, relaxation: Relaxation, box: Box, dual: Dual, width: int, goes_on: bool = False
+    ) -> None:
         self._relaxation, self.box, self.width = relaxation, box, width
         self.prices, self.rebates, self._floors = dual.prices, dual.rebates, dual.floors
-        self.spend = relaxation.work.spend
+        self.spend, self._goes_on, self.is_complete = relaxation.work.spend, goes_on, True
         self.needed = relaxation.scale.one + sum(dual.floors) - relaxation.ceiling
         most = 4 * max(high for _, high in box) + 2  # Two states may be added.
         self.packing = packing = Packing(len(box), most)
@@ -90,13 +93,19 @@ class Frontier:
         self.spend(
             _STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)) + self._charge.steps()
         )
-        self._relaxation.work.hold(len(kept))
         if (len(charges) + len(leads)) * len(self.box) > limits.STATES:
             charges.clear()
             leads.clear()
-        if len(kept) > self.width:
-            raise TooWide
-        return kept
+        return kept if self.has_room(len(kept)) else dict(islice(kept.items(), self.width))
+
+    def has_room(self, states: int) -> bool:
+        """If not, the sweep ends, or `goes_on` with its best states to find an incumbent."""
+        self._relaxation.work.hold(states)
+        if states > self.width:
+            self.is_complete = False
+            if not self._goes_on:
+                raise TooWide
+        return states <= self.width
 
     def _endings(self, i: int, spent: int) -> range:
         """What class i may have spent in the end, in a minimiser that is in the box (Lemma 2)."""

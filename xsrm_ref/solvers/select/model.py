@@ -44,6 +44,10 @@ class Model(Protocol):
     def stakes(self) -> Sequence[int] | None:
         """Each class's whole weight, if its pieces can be given to others that gain no piece."""
 
+    @property
+    def allowance(self) -> int:
+        """The steps that even an easy sample of this length may need."""
+
     def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:
         """The best classifier if a piece of class i costs prices[i], less rebates[i] if last."""
 

@@ -15,6 +15,7 @@ Moves = dict[int, int]
 FEW = 3
 """With so few classes, splitting is quicker than a sweep."""
 
+_ASCENTS = 10  # The passes spent on better prices for a sweep.
 _DESCENTS = 8  # The passes of one local search, which usually settles in three.
 _NUDGE = 1024  # This fraction of a price is far above rounding, and seldom changes a classifier.
 
@@ -59,6 +60,10 @@ class Pricing:
             dual = self._relaxation.solve(box, prices)
             best, caution = (dual, caution) if dual.bound > best.bound else (best, 2 * caution)
         return best
+
+    def for_a_sweep(self, box: Box, dual: Dual) -> Dual:
+        """A sweep costs many passes, so a few more for better prices are well spent."""
+        return self.ascend(box, dual, _ASCENTS, boldness=1)
 
     def descend(self, box: Box, counts: Vector = ()) -> Dual:
         """Looks for a better incumbent, by pricing each class at the slope where it last stood."""

@@ -54,6 +54,7 @@ class Relaxation:
         self.incumbent: tuple[Vector, int, Any] = (), 0, None  # Spent, gain and witness.
         self.ceiling = cast(int, math.inf)  # The first pass gives an incumbent.
         self.work = Work(len(self.classes), "try another const")
+        self.work.allow(model.allowance)
 
     def solve(self, box: Box, prices: Sequence[int]) -> Dual:
         """The dual bound of the box at these prices."""

@@ -10,8 +10,6 @@ from xsrm_ref.solvers.select.frontier import TooWide
 from xsrm_ref.solvers.select.pricing import FEW, Pricing
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
-_ASCENTS = 10  # The passes spent on better prices for a sweep.
-
 Fallback = Callable[[Relaxation, Cover, Pricing], Callable[[Dual], bool]]
 """Makes a structure's own way to close or put back the box in hand, which may decline."""
 
@@ -150,7 +148,7 @@ class Strategy:
         if box != self._cover.box:
             prices = self._pricing.chords(self._cover.box, box, dual.prices)
             dual = self._relaxation.solve(box, prices)
-        self._cover.sweep(box, self._pricing.ascend(box, dual, _ASCENTS, boldness=1), self._width)
+        self._cover.sweep(box, self._pricing.for_a_sweep(box, dual), self._width)
 
 
 def split(

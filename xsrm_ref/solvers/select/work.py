@@ -24,7 +24,6 @@ class Work:
         self._free = max(self._free, steps)
 
     def count_pass(self, steps: int) -> None:
-        self.allow(FREE_PASSES * steps)
         self.spend(steps + _STEPS_PER_CLASS * self._classes)
 
     def hold(self, states: int) -> None:

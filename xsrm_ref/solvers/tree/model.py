@@ -5,6 +5,7 @@ child's choice before the right child's.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from xsrm_ref.solvers.select.frontier import Frontier
@@ -39,6 +40,12 @@ class TreeModel:
     def __init__(self, nodes: Nodes, most: int) -> None:
         self.nodes = nodes
         self.most = [most] * len(nodes.leaves)
+        self.allowance = 500 * sum(map(len, nodes.leaves))
+
+    @cached_property
+    def occupied(self) -> list[int]:
+        """For each class, how many leaves of the whole tree hold its points."""
+        return [len(set(own)) for own in self.nodes.leaves]
 
     def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:
         """The pruning of greatest gain, less `prices[i]` for each leaf of class i."""

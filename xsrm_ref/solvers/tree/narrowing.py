@@ -6,6 +6,7 @@ docs/solvers.md has the argument.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import cast
 
 from xsrm_ref.solvers.select.relaxation import Box, Relaxation
@@ -18,11 +19,17 @@ _PARTS = 4  # Of a group of cases that cannot be ruled out together.
 Counts = list[int]
 
 
+class _TooSlow(Exception):
+    """The classwise bound would have done the job by now."""
+
+
 def narrow(relaxation: Relaxation, box: Box) -> list[Box] | None:
     """Disjoint boxes within this one, or None where the argument fails or does not pay."""
     if len(box) <= _FEW or not all(_bends(relaxation, i, box) for i in relaxation.classes):
         return None
-    return _Narrowing(relaxation).boxes(*map(list, zip(*box)))
+    with suppress(_TooSlow):
+        return _Narrowing(relaxation).boxes(*map(list, zip(*box)))
+    return None
 
 
 def _bends(relaxation: Relaxation, i: int, box: Box) -> bool:
@@ -44,8 +51,14 @@ class _Narrowing:
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation, self._classes = relaxation, relaxation.classes
         self._model = model = cast(TreeModel, relaxation.model)
-        self._exchanges = Exchanges(model.nodes, model.most[0], relaxation.work.count_pass)
+        self._exchanges = Exchanges(model.nodes, model.most[0], self._count_pass)
         self._dear: Sequence[int] = ()
+        self._deadline = relaxation.work.steps + _patience(model)
+
+    def _count_pass(self, steps: int) -> None:
+        self._relaxation.work.count_pass(steps)
+        if self._relaxation.work.steps > self._deadline:
+            raise _TooSlow
 
     def boxes(self, low: Counts, high: Counts) -> list[Box]:
         """One box for the usual case, and one for each class that fillers might make large.
@@ -54,7 +67,7 @@ class _Narrowing:
         other at a profit. So no other class has more leaves than its points occupy.
         """
         low = self._raise(low, high)
-        own = [min(top, len(set(leaves))) for top, leaves in zip(high, self._model.nodes.leaves)]
+        own = list(map(min, high, self._model.occupied))
         cases = [(low, own, list(self._classes))]
         cases += [
             (_with(low, i, max(low[i], own[i] + 1)), top, [i])
@@ -121,6 +134,11 @@ class _Narrowing:
         cost = self._relaxation.costs[i]
         margin = self._relaxation.scale.error(cost[2 * end]) + 2
         return max(0, (cost[2 * end] - cost[2 * start]) // (end - start) + side * margin)
+
+
+def _patience(model: TreeModel) -> float:
+    """About the steps in which the classwise bound closes a box."""
+    return (1000 + 150 * len(model.most)) * sum(model.occupied)
 
 
 def _within(lower: Counts, upper: Counts) -> bool:

@@ -7,8 +7,10 @@ from typing import Any
 
 from xsrm_ref.paper.loss import Priors, Vector, Zeta, sizes
 from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.solvers.classwise.fallback import ByClass
 from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
+from xsrm_ref.solvers.tree.cells import TreeCells
 from xsrm_ref.solvers.tree.erm import TreeERM
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
 from xsrm_ref.solvers.tree.narrowing import narrow
@@ -80,7 +82,7 @@ class PruningSearch:
         penalty: Penalty,
     ) -> None:
         self._sample = Routed(tree, leaf_of, [() for _ in priors])
-        self._selector = Selector(priors, const, penalty, stride=2, narrow=narrow)
+        self._selector = Selector(priors, const, penalty, 2, narrow, partial(ByClass, TreeCells))
 
     def __call__(self, points: Zeta) -> dict[Vector, Fitted]:
         self._sample.update(points)

@@ -1,11 +1,11 @@
 """How the classwise bound closes a box. Only speed depends on this module, never an answer."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 
-from xsrm_ref.solvers.line.classwise import Classwise
-from xsrm_ref.solvers.line.multipliers import Ascent
-from xsrm_ref.solvers.line.prospects import STEPS_PER_PROSPECT, classwise_sweep
+from xsrm_ref.solvers.classwise.bound import Classwise
+from xsrm_ref.solvers.classwise.cells import Cells
+from xsrm_ref.solvers.classwise.multipliers import Ascent
 from xsrm_ref.solvers.select.cover import Cover
 from xsrm_ref.solvers.select.frontier import TooWide
 from xsrm_ref.solvers.select.pricing import Pricing
@@ -16,14 +16,23 @@ _WIDTH = 4  # The states that a first sweep keeps. Each failure allows four time
 
 
 class ByClass:
-    """The line's fallback, for when the gaps of many classes add up and a sweep is too wide."""
+    """The fallback for when the gaps of many classes add up and a sweep is too wide."""
 
-    def __init__(self, relaxation: Relaxation, cover: Cover, pricing: Pricing) -> None:
-        self._relaxation, self._cover, self._pricing = relaxation, cover, pricing
-        counts = [(spent + 1) // 2 for spent in relaxation.incumbent[0]]
-        prices = [pricing.tangent(i, count) // 2 for i, count in enumerate(counts)]
-        self._ascent = Ascent(relaxation, prices)
-        self._width, self._swept, self._next_try = _WIDTH, 0, 0
+    def __init__(
+        self, kind: type[Cells], relaxation: Relaxation, cover: Cover, pricing: Pricing
+    ) -> None:
+        self._kind, self._relaxation, self._cover, self._pricing = kind, relaxation, cover, pricing
+        self._width, self._swept, self._next_try = _WIDTH, 0, kind.patience(relaxation)
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return self._kind(self._relaxation)
+
+    @cached_property
+    def _ascent(self) -> Ascent:
+        counts = [(spent + 1) // 2 for spent in self._relaxation.incumbent[0]]
+        prices = [self._pricing.tangent(i, count) // 2 for i, count in enumerate(counts)]
+        return Ascent(self._relaxation, self._cells, prices)
 
     def __call__(self, dual: Dual) -> bool:
         """Raises the bound while that is quick, then sweeps, and splits when both have stalled.
@@ -44,7 +53,7 @@ class ByClass:
             self._trim(classwise, dual.prices)
             prices = self._pricing.chords(first, cover.box, dual.prices)
             before, gap = gap, relaxation.ceiling - classwise.bound
-            is_small = gap * len(classwise.line.entries) < relaxation.scale.one
+            is_small = gap * len(self._cells.sizes) < relaxation.scale.one
             if 3 * gap < before and not is_small and undecided(cover.box):
                 continue
             if self._sweep(classwise, prices):
@@ -57,7 +66,7 @@ class ByClass:
             if undecided(cover.box):
                 split(cover, self._pricing, *self._branch(), classwise.within, prices)
                 return True
-            if gap < 0 or STEPS_PER_PROSPECT * classwise.size(cover.box) > work.steps:
+            if gap < 0 or self._cells.sweep_steps(cover.box) > work.steps:
                 return False
 
     def _trim(self, classwise: Classwise, prices: Sequence[int]) -> None:
@@ -73,11 +82,11 @@ class ByClass:
         """Whether a sweep closes the box. Those that fail get half of the time."""
         relaxation, box, start = self._relaxation, self._cover.box, self._relaxation.work.steps
         failed = self._swept if undecided(box) else 0  # Nothing else can close a point.
-        if 2 * failed + STEPS_PER_PROSPECT * classwise.size(box) > start:
+        if 2 * failed + self._cells.sweep_steps(box) > start:
             return False
         try:
-            dual = relaxation.solve(box, prices)
-            self._cover.sweep(box, dual, self._width, partial(classwise_sweep, classwise))
+            dual = self._pricing.for_a_sweep(box, relaxation.solve(box, prices))
+            self._cover.sweep(box, dual, self._width, partial(self._cells.sweep, classwise))
         except TooWide:
             self._width, self._swept = 4 * self._width, self._swept + relaxation.work.steps - start
             return False
@@ -88,7 +97,7 @@ class ByClass:
         choices = []
         for i, (low, high) in enumerate(self._cover.box):
             if low < high:
-                counts = [min(max(answer[i], low), high) for answer in self._ascent.answers]
+                counts = [min(max(answer[i], low), high) for answer in self._ascent.picked]
                 cost, mean = self._relaxation.costs[i], min(sum(counts) // len(counts), high - 1)
                 spread = sum([abs(cost[2 * count] - cost[2 * mean]) for count in counts])
                 choices.append((spread, high - low, i, mean + 1))

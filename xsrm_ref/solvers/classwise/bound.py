@@ -1,0 +1,37 @@
+"""The classwise bound (Lemma 8): each class picks its own pieces, and pays for their cells.
+
+Unlike the dual bound of a pass, it puts no straight line in place of a penalty.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, repeat
+from operator import sub
+from typing import TypeVar
+
+from xsrm_ref.solvers.select.relaxation import Box, Relaxation, Span
+
+N = TypeVar("N", int, float)
+
+
+def reduced(costs: Sequence[N], surpluses: Iterable[N]) -> list[N]:
+    """The cost of each count r, less the first r surpluses. A piece may also go unused."""
+    return list(map(sub, costs, accumulate(chain([0], surpluses, repeat(0)))))
+
+
+class Classwise:
+    """The bound of one box. `totals[c]` is the sum of the multipliers of the cells before c, and
+    `reduced_costs[i][r]` is at most class i's cost less its surplus, if it has r pieces."""
+
+    def __init__(
+        self, relaxation: Relaxation, box: Box, totals: list[int], reduced_costs: list[list[int]]
+    ) -> None:
+        self.totals, self._reduced_costs = totals, reduced_costs
+        self._floors = list(map(self._floor, relaxation.classes, box))
+        self.bound = relaxation.scale.one - totals[-1] + sum(self._floors)
+
+    def within(self, i: int, span: Span) -> int:
+        """The bound of the part of the box in which class i has this span."""
+        return self.bound - self._floors[i] + self._floor(i, span)
+
+    def _floor(self, i: int, span: Span) -> int:
+        return min(self._reduced_costs[i][span[0] : span[1] + 1])

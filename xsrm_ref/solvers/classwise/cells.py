@@ -1,0 +1,55 @@
+"""What the classwise bound asks of a structure, beyond its model."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Protocol
+
+from xsrm_ref.solvers.classwise.bound import Classwise
+from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.model import States
+from xsrm_ref.solvers.select.relaxation import Box, Relaxation
+
+Answer = tuple[float, int, Iterable[tuple[int, int]]]
+"""A class's least reduced cost, its count there, and where its cells start and stop."""
+
+
+class Cells(Protocol):
+    """One sample, as cells in a row. Only speed depends on what is in doubles, where `one` is 1."""
+
+    sizes: list[float]
+    """For each cell, the scale of its multiplier."""
+
+    least: float
+    """The least multiplier for which the bound holds."""
+
+    def __init__(self, relaxation: Relaxation) -> None: ...
+
+    @staticmethod
+    def patience(relaxation: Relaxation) -> int:
+        """The steps that a search should take before it turns to this bound."""
+
+    def bound(self, box: Box, totals: list[int]) -> Classwise:
+        """The bound at the multipliers that have these sums."""
+
+    def sweep(self, classwise: Classwise, frontier: Frontier) -> States:
+        """As `Model.sweep`."""
+
+    def sweep_steps(self, box: Box) -> float:
+        """The work that such a sweep does before its first state."""
+
+    def first_multipliers(self, prices: Sequence[int]) -> list[float]:
+        """Some that share out the value of a pass."""
+
+    def answerer(self, box: Box) -> Callable[[list[float]], Iterator[Answer]]:
+        """Maps the sums of the multipliers to each class's answer, with costs as in `doubles`."""
+
+
+def doubles(relaxation: Relaxation, amounts: Iterable[int], base: int = 0) -> list[float]:
+    """Less a base that could swamp them, and no more than any gain could repay."""
+    one = relaxation.scale.one
+    return [min(amount - base, 16 * one) / one for amount in amounts]
+
+
+def cheapest(reduced_costs: list[float], low: int) -> tuple[float, int]:
+    """The least from the count `low` on, and its count."""
+    floor = min(reduced_costs[low:])
+    return floor, reduced_costs.index(floor, low)
