@@ -147,10 +147,10 @@ class LineStructure(BuiltIn, built_in=True):
         return {k: (loss, self._fitted(runs, trail)) for (k,), (loss, trail) in found.items()}
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
-        selector = Selector(
-            priors, const, penalty, self.stride, fallback=partial(ByClass, LineCells)
-        )
         runs = Runs(len(priors))
+        erm = partial(LineERM, runs.m, priors, build=partial(Line, runs))
+        fallback = partial(ByClass, LineCells, erm)
+        selector = Selector(priors, const, penalty, self.stride, fallback=fallback)
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
             found = selector.candidates(self._feed(runs, points).m, partial(Line, runs))

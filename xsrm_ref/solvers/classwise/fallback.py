@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 from xsrm_ref.solvers.classwise.bound import Classwise
 from xsrm_ref.solvers.classwise.cells import Cells
+from xsrm_ref.solvers.classwise.fits import ERM, Fits
 from xsrm_ref.solvers.classwise.multipliers import Ascent
 from xsrm_ref.solvers.select.cover import Cover
 from xsrm_ref.solvers.select.frontier import TooWide
@@ -13,15 +14,17 @@ from xsrm_ref.solvers.select.relaxation import Dual, Relaxation
 from xsrm_ref.solvers.select.strategy import split, undecided
 
 _WIDTH = 4  # The states that a first sweep keeps. Each failure allows four times as many.
+_TIES = 64  # Up to this width, the choice among ties is left to the sweep's fixed order.
 
 
 class ByClass:
     """The fallback for when the gaps of many classes add up and a sweep is too wide."""
 
     def __init__(
-        self, kind: type[Cells], relaxation: Relaxation, cover: Cover, pricing: Pricing
+        self, kind: type[Cells], erm: ERM, relaxation: Relaxation, cover: Cover, pricing: Pricing
     ) -> None:
         self._kind, self._relaxation, self._cover, self._pricing = kind, relaxation, cover, pricing
+        self._fits = Fits(erm, relaxation, cover)
         self._width, self._swept, self._next_try = _WIDTH, 0, kind.patience(relaxation)
 
     @cached_property
@@ -56,17 +59,18 @@ class ByClass:
             is_small = gap * len(self._cells.sizes) < relaxation.scale.one
             if 3 * gap < before and not is_small and undecided(cover.box):
                 continue
-            if self._sweep(classwise, prices):
+            branch = self._branch()
+            if self._by_erm() or self._sweep(classwise, prices, can_split=bool(branch)):
                 return True
-            if 0 < 5 * (gap := relaxation.ceiling - classwise.bound) < 4 * before:
+            if 5 * (gap := relaxation.ceiling - classwise.bound) < 4 * before:
                 continue
             if classwise.bound <= dual.bound:
                 self._next_try = 2 * work.steps - start
                 return False
-            if undecided(cover.box):
-                split(cover, self._pricing, *self._branch(), classwise.within, prices)
+            if branch:
+                split(cover, self._pricing, *branch, classwise.within, prices)
                 return True
-            if gap < 0 or self._cells.sweep_steps(cover.box) > work.steps:
+            if self._cells.sweep_steps(cover.box) > work.steps:
                 return False
 
     def _trim(self, classwise: Classwise, prices: Sequence[int]) -> None:
@@ -78,11 +82,17 @@ class ByClass:
                 if span[0] <= span[1]:
                     self._cover.cut_off(within(i, span), i, span, prices)
 
-    def _sweep(self, classwise: Classwise, prices: Sequence[int]) -> bool:
-        """Whether a sweep closes the box. Those that fail get half of the time."""
+    def _by_erm(self) -> bool:
+        """Once a sweep has failed, ERM gives incumbents. Whether it also closes the box."""
+        if not self._swept:
+            return False
+        k, fitted = self._fits.near(self._ascent.picked)
+        return fitted is not None and self._width > _TIES and self._cover.settle(k, *fitted)
+
+    def _sweep(self, classwise: Classwise, prices: Sequence[int], can_split: bool) -> bool:
+        """Whether a sweep closes the box. Those that fail get half of the time, or all of it."""
         relaxation, box, start = self._relaxation, self._cover.box, self._relaxation.work.steps
-        failed = self._swept if undecided(box) else 0  # Nothing else can close a point.
-        if 2 * failed + self._cells.sweep_steps(box) > start:
+        if 2 * self._swept * can_split + self._cells.sweep_steps(box) > start:
             return False
         try:
             dual = self._pricing.for_a_sweep(box, relaxation.solve(box, prices))
@@ -92,13 +102,13 @@ class ByClass:
             return False
         return True
 
-    def _branch(self) -> tuple[int, int]:
+    def _branch(self) -> tuple[int, int] | None:
         """The class whose cost has wavered most in its answers, and a count just above its mean."""
         choices = []
         for i, (low, high) in enumerate(self._cover.box):
-            if low < high:
+            if (low := max(low, self._relaxation.stride - 1)) < high:  # No use parting one k.
                 counts = [min(max(answer[i], low), high) for answer in self._ascent.picked]
                 cost, mean = self._relaxation.costs[i], min(sum(counts) // len(counts), high - 1)
                 spread = sum([abs(cost[2 * count] - cost[2 * mean]) for count in counts])
                 choices.append((spread, high - low, i, mean + 1))
-        return max(choices)[2:]
+        return max(choices)[2:] if choices else None

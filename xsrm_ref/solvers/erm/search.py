@@ -25,16 +25,21 @@ class BudgetSearch(Budgeted[M]):
     def solve(self) -> tuple[Fraction, Any]:
         """The least empirical loss over G_k, and a witness of it."""
         try:
-            self._search()
+            self.search()
         except limits.LimitError as error:
             gain = max(0, self.incumbent.gain)
             raise limits.LimitError(
                 f"{error}. The best so far has a loss of at most {_at_most(1 - gain / self.one)}, "
                 f"and a gap of {_at_most((self.bound - gain) / self.one)} to the least"
             ) from None
+        return self.fitted()
+
+    def fitted(self) -> tuple[Fraction, Any]:
+        """The incumbent's loss and witness."""
         return 1 - Fraction(self.incumbent.gain, self.one), self.witness(self.incumbent.pieces)
 
-    def _search(self) -> None:
+    def search(self) -> None:
+        """Makes the incumbent the best there is."""
         size, self._counted = len(self.budgets), set[int]()
         # Prices too low to outweigh any error find the simplest of those that err least.
         known = [self.try_prices([1] * size)]

@@ -119,7 +119,8 @@ class Prospects:
             others[state] = total = self._sum(state) - idle[r]
             if (value := gain + total + taking[r]) >= needed:
                 ranked.append((value, state))
-        self._spend(40 + 25 * len(states) + self._sum.steps())
+        each = 15 + 3 * len(states).bit_length()  # A large table misses the processor's cache.
+        self._spend(40 + each * len(states) + self._frontier.packing.steps * self._sum.terms())
         kept = {state: states[state] for _, state in self._best(self._unbeaten(ranked))}
         ending, needed = [], self._needed[self._cell + 1] + self._unreached
         for state, (gain, trail) in kept.items():

@@ -1,11 +1,13 @@
 """The boxes of one search. Together they hold every minimiser in the box that it began with.
 
-A box is closed in one of three ways: its dual bound is above the incumbent, it is a point that the
-pass itself attains, or a sweep has listed its minimisers. These methods are sound in any order and
-at any prices. All that `strategy` must do is to close, or put back, each box that it takes.
+A box is closed in one of four ways: a bound is above the incumbent, it is a point that the pass
+itself attains, a sweep has listed its minimisers, or it has one k, at which ERM has been solved.
+These methods are sound in any order and at any prices.
+All that `strategy` must do is to close, or put back, each box that it takes.
 """
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
@@ -85,6 +87,16 @@ class Cover:
             return False
         self._found[dual.spent] = dual.gain, best.witness
         self.solved.append(Node(dual.bound, self.box, dual.prices))
+        return True
+
+    def settle(self, k: Vector, loss: Fraction, witness: Any) -> bool:
+        """Closes the box if all its classifiers have this k, given the least loss over G_k."""
+        relaxation = self._relaxation
+        if relaxation.only_level(self.box) != k:
+            return False
+        self._found[k] = (gain := relaxation.gain(loss)), witness
+        bound = relaxation.scale.one - gain + relaxation.penalty(k)
+        self.solved.append(Node(bound, self.box, [0] * len(k)))
         return True
 
     def sweep(self, box: Box, dual: Dual, width: int, way: Sweep | None = None) -> None:

@@ -13,7 +13,6 @@ from xsrm_ref.solvers.select.packing import Packing, Sum
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
-_STEPS_PER_RIVAL = 40
 
 
 class TooWide(Exception):
@@ -53,6 +52,7 @@ class Frontier:
         dearest = relaxation.penalty([4 * high for _, high in box])
         self.margin = 2 * relaxation.scale.error(dearest)
         self._impossible = relaxation.scale.one + sum(self.rebates) + abs(self.needed) + 1
+        self._terms = 0  # Of leads, since they were last counted as work.
         self._stakes = list(relaxation.model.stakes or ())
         self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
         self._charge = Sum(
@@ -90,9 +90,8 @@ class Frontier:
                 if len(rivals) < _RIVALS and shortfall > tied:  # A twin of a rival adds nothing.
                     rivals.append((state, gain))
                     tied = shortfall + self.margin
-        self.spend(
-            _STEPS_PER_RIVAL * (len(states) + len(kept) * len(rivals)) + self._charge.steps()
-        )
+        terms, self._terms = self._terms + self._charge.terms(), 0
+        self.spend(20 + 20 * len(states) + 5 * len(kept) * len(rivals) + self.packing.steps * terms)
         if (len(charges) + len(leads)) * len(self.box) > limits.STATES:
             charges.clear()
             leads.clear()
@@ -131,6 +130,7 @@ class Frontier:
         lead = self.margin
         for i, rivals, own in self.packing.differences(*rival_and_state):
             lead += self._regrets[i][rivals, own]
+            self._terms += 1
         return lead
 
     def _regret(self, i: int, pair: tuple[int, int]) -> int:

@@ -14,6 +14,7 @@ class Packing:
         self.bits = most.bit_length()
         self.mask = (1 << self.bits) - 1
         self.shifts = range(0, self.bits * classes, self.bits)
+        self.steps = 10 + self.bits * classes // 400  # The work for one class that differs.
 
     def unpack(self, state: int) -> Vector:
         return tuple([state >> shift & self.mask for shift in self.shifts])
@@ -52,7 +53,7 @@ class Sum:
         self._total += row[own] - self.rows[i][own]
         self.rows[i] = row
 
-    def steps(self) -> int:
-        """The work done since this was last asked."""
+    def terms(self) -> int:
+        """How many have been changed since this was last asked."""
         terms, self._terms = self._terms, 0
-        return (8 + len(self.rows) // 64) * terms
+        return terms

@@ -6,6 +6,7 @@ Any prices give a valid bound (Lemma 1), so the choice of prices affects only sp
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from operator import getitem
 from typing import Any, NamedTuple, cast
@@ -123,6 +124,15 @@ class Relaxation:
     def level(self, spent: Vector) -> Vector:
         """The k of a classifier."""
         return tuple([max(own, self.stride) for own in spent])
+
+    def only_level(self, box: Box) -> Vector | None:
+        """The k of every classifier in the box, if they have the same."""
+        least, most = [self.level(tuple([2 * r for r in counts])) for counts in zip(*box)]
+        return least if least == most and self.stride == 2 else None
+
+    def gain(self, loss: Fraction) -> int:
+        """That of a classifier with this loss."""
+        return int((1 - loss) * self.scale.one)
 
     def rebate(self, i: int, span: Span) -> int:
         """The most that class i saves by having the last piece."""

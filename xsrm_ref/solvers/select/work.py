@@ -30,3 +30,24 @@ class Work:
         """A sweep may hold this many states for each class."""
         if states * self._classes > limits.STATES:
             raise limits.refusal("STATES", "the exact search needs more states", self._way_out)
+
+
+class OutOfTime(Exception):
+    """One way to close a box has had its share of the steps."""
+
+
+class Share(Work):
+    """Some of a search's steps, for a part that can be given up."""
+
+    def __init__(self, whole: Work, steps: float) -> None:
+        super().__init__(whole._classes, "")
+        self._whole, self._most = whole, steps
+
+    def spend(self, steps: int) -> None:
+        self._whole.spend(steps)
+        self.steps += steps
+        if self.steps > self._most:
+            raise OutOfTime
+
+    def hold(self, states: int) -> None:
+        self._whole.hold(states)

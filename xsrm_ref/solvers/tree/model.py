@@ -95,9 +95,8 @@ class TreeModel:
             states = _as_a_leaf(node, frontier, frontier.needed - outlook)
             if is_split:
                 left, right = done.pop(), done.pop()
-                frontier.spend((_STEPS_PER_PAIR + classes // 4) * len(left) * len(right))
+                frontier.spend((_STEPS_PER_PAIR + classes // 16) * len(left) * len(right))
                 _add_sums(states, left, right)
-                frontier.spend(4 * classes * len(states))  # States here differ in many classes.
             kept = frontier.prune(states, outlook)
             done.append({state: found for state, found in states.items() if state in kept})
         return done[0]

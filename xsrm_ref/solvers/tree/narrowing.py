@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import cast
 
 from xsrm_ref.solvers.select.relaxation import Box, Relaxation
+from xsrm_ref.solvers.select.work import OutOfTime, Share
 from xsrm_ref.solvers.tree.exchanges import Exchanges
 from xsrm_ref.solvers.tree.model import TreeModel
 
@@ -19,15 +20,11 @@ _PARTS = 4  # Of a group of cases that cannot be ruled out together.
 Counts = list[int]
 
 
-class _TooSlow(Exception):
-    """The classwise bound would have done the job by now."""
-
-
 def narrow(relaxation: Relaxation, box: Box) -> list[Box] | None:
     """Disjoint boxes within this one, or None where the argument fails or does not pay."""
     if len(box) <= _FEW or not all(_bends(relaxation, i, box) for i in relaxation.classes):
         return None
-    with suppress(_TooSlow):
+    with suppress(OutOfTime):
         return _Narrowing(relaxation).boxes(*map(list, zip(*box)))
     return None
 
@@ -51,14 +48,9 @@ class _Narrowing:
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation, self._classes = relaxation, relaxation.classes
         self._model = model = cast(TreeModel, relaxation.model)
-        self._exchanges = Exchanges(model.nodes, model.most[0], self._count_pass)
+        work = Share(relaxation.work, _patience(model))
+        self._exchanges = Exchanges(model.nodes, model.most[0], work.count_pass)
         self._dear: Sequence[int] = ()
-        self._deadline = relaxation.work.steps + _patience(model)
-
-    def _count_pass(self, steps: int) -> None:
-        self._relaxation.work.count_pass(steps)
-        if self._relaxation.work.steps > self._deadline:
-            raise _TooSlow
 
     def boxes(self, low: Counts, high: Counts) -> list[Box]:
         """One box for the usual case, and one for each class that fillers might make large.

@@ -40,9 +40,13 @@ class Routed:
 
     def fit(self, priors: Priors, k: Vector) -> tuple[Fraction, TreeClassifier]:
         """The least loss in G_k, and a pruning that has it."""
-        build = partial(self.model, depth=sum(k) // 2 - 1)  # A leaf at depth d makes d others.
-        loss, witness = TreeERM(sizes(self._leaves), priors, k, build).solve()
+        loss, witness = self.erm(priors, k).solve()
         return loss, self.pruning(witness).merged()
+
+    def erm(self, priors: Priors, k: Vector) -> TreeERM:
+        """The search over G_k."""
+        build = partial(self.model, depth=sum(k) // 2 - 1)  # A leaf at depth d makes d others.
+        return TreeERM(sizes(self._leaves), priors, k, build)
 
     def two_category(self, const: Fraction, penalty: Penalty) -> dict[int, Fitted]:
         """Some k, among them every minimiser of equation (1)."""
@@ -82,7 +86,8 @@ class PruningSearch:
         penalty: Penalty,
     ) -> None:
         self._sample = Routed(tree, leaf_of, [() for _ in priors])
-        self._selector = Selector(priors, const, penalty, 2, narrow, partial(ByClass, TreeCells))
+        fallback = partial(ByClass, TreeCells, partial(self._sample.erm, priors))
+        self._selector = Selector(priors, const, penalty, 2, narrow, fallback)
 
     def __call__(self, points: Zeta) -> dict[Vector, Fitted]:
         self._sample.update(points)
