@@ -7,10 +7,10 @@ POINTS = 20_000_000
 """Points of one class in one sample."""
 
 STATES = 5_000_000
-"""Partial answers that a search on the line holds at one time."""
+"""Partial answers that a search holds at one time."""
 
 STEPS = 100_000_000
-"""Elementary steps of one search, beyond its first 300 passes over a sample on the line."""
+"""Elementary steps of one search. A long sample is allowed more, in proportion to its length."""
 
 ERM_CALLS = 100_000
 """Complexity vectors that one selection examines in a user's own structure."""

@@ -1,13 +1,16 @@
 """Many overlapping classes, other penalties, two categories and refusals, on the line."""
 
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
+
+from sklearn.tree import DecisionTreeClassifier
 
 import xsrm_ref as xr
 from tests.benchmarks import problems
 from tests.benchmarks.line import STRUCTURES, cases, run
-from tests.benchmarks.timing import ratio, timed
+from tests.benchmarks.timing import alone, ratio, timed
+from tests.benchmarks.trees import overlapping
 
 
 def gaussians(classes, size, seed=0, sigma=1):
@@ -33,33 +36,93 @@ def ten_classes(structure, seed):
 
 def overlap(seeds):
     sort = one_sort()
-    usual, few, many = (
+    usual, *more = (
         [
             timed(xr.select, s, *gaussians(classes, 100, seed))[0]
             for seed in seeds
             for s in STRUCTURES
         ]
-        for classes in (26, 100, 200)
+        for classes in (26, 50, 100, 200, 400)
     )
     ratio("select, 26 Gaussian classes, in sorts", [(t, sort) for t in usual], 60, at_most=True)
-    ratio("select, 200 Gaussian classes / 100", [*zip(many, few)], 3, at_most=True)
+    for classes, (few, many) in zip((100, 200, 400), pairwise(more)):
+        ratio(
+            f"select, {classes} Gaussian classes / half as many", [*zip(many, few)], 3, at_most=True
+        )
     for structure in STRUCTURES:
         pairs = [(timed(ten_classes, structure, seed)[0], sort) for seed in seeds]
         ratio(f"xsrm, 10 classes, {type(structure).__name__}, in sorts", pairs, 300, at_most=True)
 
 
-def refusals(seeds):
-    def refused(function, *args, **options):
-        try:
-            function(*args, **options)
-        except xr.LimitError:
-            return
-        raise SystemExit("this input is no longer refused: make it harder")
+def attempt(*problem, **options):
+    """Whether `select` answers."""
+    try:
+        return bool(xr.select(*problem, **options).minimisers)
+    except xr.LimitError:
+        return False
 
-    sort, problem = one_sort(), problems.labelled(4000, noise=0.9, classes=23, seed=seeds[0])
-    pairs = [(timed(refused, xr.select, s, *problem, const=0.3)[0], sort) for s in STRUCTURES]
-    pairs += [(timed(refused, xr.erm, s, *problem, [20] * 23)[0], sort) for s in STRUCTURES]
-    ratio("a refusal of select or erm, in sorts", pairs, 300, at_most=True)
+
+def runs_that_nearly_pay(seeds):
+    sort = one_sort()
+    for sigma, options in [
+        *[(1, {"const": c}) for c in (0.2, 0.3, 0.5)],
+        (1, {"penalty": "talagrand"}),
+        (10, {}),
+    ]:
+        cases = [(s, *gaussians(26, 100, seed, sigma)) for seed in seeds for s in STRUCTURES]
+        pairs = [(timed(xr.select, *case, **options)[0], sort) for case in cases]
+        ratio(f"26 Gaussians, σ = {sigma}, {options}, in sorts", pairs, 60, at_most=True)
+
+
+def mixed(random):
+    """6 to 60 classes of uneven size, place and width, with heavy tails, and any settings."""
+    classes, size = random.choice([6, 10, 16, 26, 40, 60]), random.choice([10, 30, 100])
+    spread, digits, sample = random.choice([1, 3, 10]), random.choice([1, 2, 15, 15]), []
+    for _ in range(classes):
+        mean, width = random.gauss(0, spread), random.lognormvariate(0, 0.4)
+        count = 2 + int(size * random.lognormvariate(0, 0.5))
+        draws = [random.gauss(0, width) * random.lognormvariate(0, 0.3) for _ in range(count)]
+        sample.append([round(mean + x, digits) for x in draws])
+    weights = random.choice(
+        [[1] * classes, [*map(len, sample)], random.choices(range(1, 50), k=classes)]
+    )
+    options = random.choice(
+        [{}, {}, {"penalty": "talagrand"}, *[{"const": c} for c in (0.1, 0.2, 0.3, 0.5)]]
+    )
+    return (
+        random.choice(STRUCTURES),
+        sample,
+        [Fraction(w, sum(weights)) for w in weights],
+    ), options
+
+
+def mixtures(seeds):
+    cases = [mixed(random) for random in map(Random, seeds) for _ in range(100)]
+    times, answered = zip(*sorted(timed(attempt, *case, **options) for case, options in cases))
+    note = f"9 in 10 within {1e3 * times[9 * len(times) // 10]:.0f}; {answered.count(False)} of {len(cases)} refused"
+    alone("select, 6 to 60 mixed classes: the median", times[len(times) // 2], note)
+
+
+def refusals(seeds):
+    pairs = []
+    for seed in seeds:
+        sample, _ = gaussians(100, 100, seed, sigma=30)
+        uneven = [Fraction(i, 5050) for i in range(1, 101)]
+        X, y = overlapping(60, seed)
+        tree, rows = DecisionTreeClassifier(random_state=0).fit(X, y), xr.Sample.from_labelled(X, y)
+        for case, options in [
+            ((xr.Intervals(), sample, uneven), {}),
+            (
+                (xr.Thresholds(), *problems.labelled(9000, noise=0.9, classes=50, seed=seed)),
+                {"const": 0.3},
+            ),
+            ((xr.Prunings(tree), rows, rows.frequencies), {}),
+        ]:
+            seconds, answered = timed(attempt, *case, **options)
+            pairs += [] if answered else [(seconds, one_sort())]
+    if not pairs:
+        raise SystemExit("these inputs are no longer refused: make them harder")
+    ratio(f"{len(pairs)} refusals of select, in sorts", pairs, 300, at_most=True)
 
 
 def penalties(seeds):
@@ -92,4 +155,4 @@ def two_categories(seeds):
     ratio("select_two_category, n = 20,000 / select", pairs, 3, at_most=True)
 
 
-JOBS = [overlap, refusals, penalties, two_categories]
+JOBS = [overlap, runs_that_nearly_pay, mixtures, refusals, penalties, two_categories]

@@ -12,7 +12,7 @@ from tests.benchmarks.overlap import gaussians
 from tests.core import reference, strategies
 from tests.core.penalties import least_criterion
 from tests.core.test_line import KINDS, attains
-from tests.core.test_search import BY_CLASS, drifting
+from tests.core.test_search import BY_CLASS, BY_ERM, drifting
 from tests.core.test_solver_parts import (
     STRUCTURES,
     criteria,
@@ -99,14 +99,16 @@ def test_a_classwise_sweep_keeps_every_minimiser_or_says_that_it_was_too_wide(na
 
 
 @pytest.mark.parametrize(("name", "kind"), list(product(["paper", "realisable"], KINDS)))
-def test_the_bounds_that_a_run_keeps_stay_true(name, kind, monkeypatch):
+@pytest.mark.parametrize("way", [BY_CLASS, BY_ERM], ids=["sweeps", "erm"])
+def test_the_bounds_that_a_run_keeps_stay_true(name, kind, way, monkeypatch):
     source, priors = drifting(Random(name), 4, 6)
     with monkeypatch.context() as patch:
-        BY_CLASS(patch)
+        way(patch)
         steps = list(islice(xr.xsrm(source, kind(), priors, initial=40, penalty=name), 60))
     for step in steps:
         fresh = xr.select(kind(), step.sample, priors, penalty=name)
-        assert (step.minimisers, step.classifier) == (fresh.minimisers, fresh.classifier)
+        assert (step.minimisers, step.loss) == (fresh.minimisers, fresh.loss)
+        assert step.classifier == fresh.classifier or way is BY_ERM
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -154,3 +156,12 @@ def test_26_gaussians_are_far_below_the_limit_under_each_penalty(kind, monkeypat
     for penalty in "paper", "talagrand":
         chosen = xr.select(kind(), sample, priors, const=0.5, penalty=penalty)
         assert attains(kind(), chosen, sample, priors, chosen.k)
+
+
+def test_countless_ties_at_one_k(monkeypatch):
+    # 30 classes have a point on either side of a 31st. No second run pays, and a run across the
+    # middle gains one point and loses two. So each keeps one of its points, in any of 2³⁰ ways.
+    monkeypatch.setattr(xr.limits, "STEPS", 10**7)
+    sample = [[i, 31 + i] for i in range(30)] + [[30, 30]]
+    chosen = xr.select(xr.Intervals(), sample, [F(1, 31)] * 31, const=2)
+    assert (chosen.minimisers, chosen.loss) == (((2,) * 31,), F(30, 62))

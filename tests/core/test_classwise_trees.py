@@ -12,7 +12,7 @@ import xsrm_ref as xr
 from tests.benchmarks.trees import by_milp, overlapping
 from tests.core import reference, trees
 from tests.core.penalties import PENALTIES, least_criterion, real
-from tests.core.test_search import BY_CLASS, CONSTS
+from tests.core.test_search import BY_CLASS, BY_ERM, CONSTS
 from xsrm_ref import inputs
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.relaxation import Relaxation
@@ -27,8 +27,8 @@ def model(tree, sample, weights):
     return Routed(structure.tree, structure.part, sample).model(weights)
 
 
-def by_class_at_once(monkeypatch):
-    BY_CLASS(monkeypatch)
+def by_class_at_once(monkeypatch, way=BY_CLASS):
+    way(monkeypatch)
     monkeypatch.setattr(narrowing, "_FEW", math.inf)
     monkeypatch.setattr(TreeCells, "patience", lambda _: 0)
 
@@ -85,9 +85,14 @@ def test_all_of_f_hat_and_the_usual_classifier(name, monkeypatch):
         with monkeypatch.context() as patch:
             by_class_at_once(patch)
             chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
+            by_class_at_once(patch, BY_ERM)
+            fitted = xr.select(xr.Prunings(tree), sample, priors, **options)
         losses = trees.least_losses(tree, sample, priors)
         f_hat = least_criterion(losses, name, chosen.m, priors, options["const"])
         assert (list(chosen.minimisers), chosen.classifier) == (f_hat, usual.classifier)
+        assert list(fitted.minimisers) == f_hat
+        assert xr.empirical_loss(fitted.classifier, sample, priors) == losses[fitted.k]
+        assert xr.Prunings(tree).complexity(fitted.classifier, len(sample)) == fitted.k
         ties += len(f_hat) > 1
     assert ties > 0
 

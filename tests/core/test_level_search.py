@@ -1,5 +1,6 @@
 """A user's own structure: the search that knows only its levels and ERM, and its checks."""
 
+import math
 from ast import literal_eval
 from fractions import Fraction as F
 from itertools import count, islice, product
@@ -152,9 +153,9 @@ def test_a_refusal_gives_the_best_k_and_a_true_gap(monkeypatch):
     structure = Defined(lambda sample, k: cut_at(4 if min(k) > 2 else 0), None)
     with pytest.raises(xr.LimitError) as error:
         xr.select(structure, S, H, penalty=lambda m, k: F(k, 100))
-    gap = 100 * (1 - 0.02 / 0.51)
+    gap = math.ceil(1000 * (1 - 0.02 / 0.51)) / 10  # Rounded up, to three digits.
     assert str(error.value).endswith(
-        f"The best so far is k = (1, 1), and the least criterion is within a gap of {gap:.2f}% "
+        f"The best so far is k = (1, 1), and the least criterion is within a gap of {gap}% "
         "of its own"
     )
 

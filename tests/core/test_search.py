@@ -20,16 +20,17 @@ each_setting = pytest.mark.parametrize(("name", "kind"), list(product(PENALTIES,
 CONSTS = [F(1, 10), F(1, 4), F(1, 2), F(1), F(2)]
 
 
-def steered(few, width, classwise_width):
+def steered(few, width, classwise_width, ties=math.inf):
     def steer(monkeypatch):
         monkeypatch.setattr(strategy, "FEW", few)
         monkeypatch.setattr(strategy, "_first_width", lambda *_: width)
         monkeypatch.setattr(fallback, "_WIDTH", classwise_width)
+        monkeypatch.setattr(fallback, "_TIES", ties)
 
     return steer
 
 
-BY_CLASS = steered(0, 0, 1)
+BY_CLASS, BY_ERM = steered(0, 0, 1), steered(0, 0, 1, ties=0)
 WAYS = [steered(3, 16, 4), steered(0, 400, 4), steered(99, 0, 4), steered(0, 0, 400), BY_CLASS]
 """The usual way, a sweep first, splits first, and the classwise bound with and without room."""
 
@@ -63,6 +64,10 @@ def test_all_of_f_hat_and_one_classifier_whichever_way_the_search_goes(name, kin
                 assert (list(chosen.minimisers), chosen.loss) == (f_hat, table[chosen.k])
                 classifiers.add(chosen.classifier)
             assert len(classifiers) == 1 and attains(structure, chosen, sample, priors, chosen.k)
+            BY_ERM(monkeypatch)  # This way alone may choose another classifier among ties.
+            chosen = xr.select(structure, sample, priors, const=const, penalty=PENALTIES[name][0])
+            assert list(chosen.minimisers) == f_hat
+            assert attains(structure, chosen, sample, priors, chosen.k)
     assert ties > 0
 
 

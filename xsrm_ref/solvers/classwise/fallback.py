@@ -83,8 +83,8 @@ class ByClass:
                     self._cover.cut_off(within(i, span), i, span, prices)
 
     def _by_erm(self) -> bool:
-        """Once a sweep has failed, ERM gives incumbents. Whether it also closes the box."""
-        if not self._swept:
+        """Once narrow sweeps have failed, ERM gives incumbents. Whether it closes the box too."""
+        if self._width < _TIES:
             return False
         k, fitted = self._fits.near(self._ascent.picked)
         return fitted is not None and self._width > _TIES and self._cover.settle(k, *fitted)

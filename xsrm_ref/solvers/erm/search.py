@@ -1,17 +1,16 @@
 """Better prices and wider sweeps in turn, until the incumbent meets the bound."""
 
 from collections import Counter, defaultdict
-from decimal import ROUND_CEILING
 from fractions import Fraction
 from itertools import count
 from typing import Any
 
 from xsrm_ref import limits
-from xsrm_ref.exact.enclosure import context
 from xsrm_ref.solvers.erm.budgets import GRAIN, Arc, Budgeted, Fit, M
 from xsrm_ref.solvers.erm.graph import Graph
 from xsrm_ref.solvers.erm.prices import Shares, descents, mix
 from xsrm_ref.solvers.erm.sweep import Sweep
+from xsrm_ref.solvers.refusal import at_most
 
 FEW = 5  # With no more budgets than this, the mixture is the quicker way to prices from the start.
 STEPS_PER_CUBE = 200  # The mixture waits until about its cost has been spent: this times M³.
@@ -29,8 +28,8 @@ class BudgetSearch(Budgeted[M]):
         except limits.LimitError as error:
             gain = max(0, self.incumbent.gain)
             raise limits.LimitError(
-                f"{error}. The best so far has a loss of at most {_at_most(1 - gain / self.one)}, "
-                f"and a gap of {_at_most((self.bound - gain) / self.one)} to the least"
+                f"{error}. The best so far has a loss of at most {at_most(1 - gain / self.one)}, "
+                f"and a gap of {at_most((self.bound - gain) / self.one)} to the least"
             ) from None
         return self.fitted()
 
@@ -98,8 +97,3 @@ class BudgetSearch(Budgeted[M]):
             [use[i] for i in range(len(self.budgets))],
             [piece for *_, piece in path if piece is not None],
         )
-
-
-def _at_most(x: float) -> str:
-    """A figure for a refusal, rounded up."""
-    return f"{context(3, ROUND_CEILING).create_decimal_from_float(x):g}"

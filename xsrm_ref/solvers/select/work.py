@@ -3,7 +3,7 @@
 from xsrm_ref import limits
 
 _WAY_OUT = "use fewer classes or points, a coarser grid or tree, or raise the limit"
-FREE_PASSES = 300
+FREE_PASSES = 300  # Over a sample, which a search by ERM may make however long that is.
 _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 
 
