@@ -99,7 +99,8 @@ def mixed(random):
 def mixtures(seeds):
     cases = [mixed(random) for random in map(Random, seeds) for _ in range(100)]
     times, answered = zip(*sorted(timed(attempt, *case, **options) for case, options in cases))
-    note = f"9 in 10 within {1e3 * times[9 * len(times) // 10]:.0f}; {answered.count(False)} of {len(cases)} refused"
+    nine_in_ten, refused = 1e3 * times[9 * len(times) // 10], answered.count(False)
+    note = f"9 in 10 within {nine_in_ten:.0f}; {refused} of {len(cases)} refused"
     alone("select, 6 to 60 mixed classes: the median", times[len(times) // 2], note)
 
 

@@ -22,8 +22,8 @@ from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.solvers.classwise.fallback import ByClass
 from xsrm_ref.solvers.line.cells import LineCells
 from xsrm_ref.solvers.line.erm import LineERM
-from xsrm_ref.solvers.line.runs import Runs
-from xsrm_ref.solvers.line.viterbi import Line, Trail, starts
+from xsrm_ref.solvers.line.runs import Runs, Trail
+from xsrm_ref.solvers.line.viterbi import Line, starts
 from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search

@@ -46,7 +46,7 @@ class LineCells:
     def sweep(self, classwise: Classwise, frontier: Frontier) -> States:
         frontier.spend(int(self.sweep_steps(frontier.box)))
         guide = Prospects(self._relaxation, self._owns, classwise.totals, frontier)
-        return sweep(guide, len(self._owns))
+        return sweep(guide, frontier, self._line.classes)
 
     def sweep_steps(self, box: Box) -> float:
         prospects = sum([len(own) * (high + 1) for own, (_, high) in zip(self._owns, box)])

@@ -7,7 +7,8 @@ from typing import cast
 
 from xsrm_ref.solvers.erm.budgets import Arc, Fit
 from xsrm_ref.solvers.erm.search import BudgetSearch
-from xsrm_ref.solvers.line.viterbi import Line, Trail
+from xsrm_ref.solvers.line.runs import Trail
+from xsrm_ref.solvers.line.viterbi import Line
 from xsrm_ref.solvers.select.model import dot
 
 

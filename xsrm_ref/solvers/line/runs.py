@@ -10,6 +10,18 @@ from typing import Any
 Entry = tuple[int, bool, int, int]
 """(index, whether it opens a cell, class, gain): the points of one class in one cell."""
 
+Trail = tuple[Any, ...] | None
+"""A labelling: the entries at which its last runs start, last first, and then the trail before."""
+
+
+def all_starts(trail: Trail) -> list[int]:
+    """Last first."""
+    every: list[int] = []
+    while trail:
+        *some, trail = trail
+        every += some
+    return every
+
 
 class Runs:
     """The sample as cells from left to right. It can grow.

@@ -1,8 +1,10 @@
 """Viterbi's algorithm once more, with one state for each vector of run counts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
+from xsrm_ref.solvers.line.twins import Twins
+from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import States
 
 Found = Iterable[tuple[int, int, Any]]
@@ -30,20 +32,23 @@ class Guide(Protocol):
         whose run may end with it."""
 
 
-def sweep(guide: Guide, classes: int) -> States:
+def sweep(guide: Guide, frontier: Frontier, classes: Sequence[int]) -> States:
     """The whole labellings that the guide keeps. Of two that tie in a state, the first stays.
 
-    A run that is under way is credited with all the rest of its class, and gives back what it does
-    not reach. So its gain changes only where runs start and end.
+    `classes` has the class of each entry. A run that is under way is credited with all the rest of
+    its class, and gives back what it does not reach. So its gain changes only at its two ends.
     """
+    twins = Twins(frontier, classes)
     between: States = {0: (0, None)}  # Labellings after which a run may start.
-    running: list[States] = [{} for _ in range(classes)]  # In a run of class i, with more to come.
-    finished: list[States] = [{} for _ in range(classes)]  # Their run of class i is the last.
+    running: list[States] = [{} for _ in frontier.prices]  # In a run of class i, not the last.
+    finished: list[States] = [{} for _ in frontier.prices]  # Their run of class i is the last.
     ended: list[tuple[int, int, Any]] = []  # They join `between` at the next cell.
     for entry, opens, i, credit, unreached in guide.stops():
         if opens and ended:
             _join(between, ended)
             between, ended = guide.between(between), []
+            if twins.is_due(entry):
+                twins.set_aside(between, running, finished)
         for last, states in (False, running[i]), (True, finished[i]):
             for state, gain, trail in guide.starting(between, last):
                 if state not in states or gain + credit > states[state][0]:
@@ -54,7 +59,7 @@ def sweep(guide: Guide, classes: int) -> States:
     whole: States = {}
     for states in finished:
         _join(whole, [(state, *found) for state, found in states.items()])
-    return whole
+    return twins.restored(whole)
 
 
 def _join(states: States, more: Found) -> None:

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from xsrm_ref.solvers.line.outlooks import Outlooks
-from xsrm_ref.solvers.line.runs import Runs
+from xsrm_ref.solvers.line.runs import Runs, Trail, all_starts
 from xsrm_ref.solvers.line.sweep import sweep
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
-
-Trail = tuple[Any, ...] | None
-"""A labelling: the entries at which its last runs start, last first, and then the trail before."""
 
 _NONE = -1
 
@@ -55,13 +51,9 @@ class Line:
         return Priced(finals[last], tuple(counts), (*run_starts, None), steps, last, runner_up)
 
     def sweep(self, frontier: Frontier) -> States:
-        return sweep(Outlooks(self.entries, self.stakes, frontier), len(self.stakes))
+        return sweep(Outlooks(self.entries, self.stakes, frontier), frontier, self.classes)
 
 
 def starts(trail: Trail, classes: Sequence[int]) -> list[int]:
     """The entries at which the label changes, from left to right, given each entry's class."""
-    every: list[int] = []
-    while trail:
-        *some, trail = trail
-        every += some
-    return [next(run) for _, run in groupby(reversed(every), key=classes.__getitem__)]
+    return [next(run) for _, run in groupby(reversed(all_starts(trail)), key=classes.__getitem__)]

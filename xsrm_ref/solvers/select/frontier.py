@@ -49,7 +49,8 @@ class Frontier:
         self.packing = packing = Packing(len(box), most)
         self.units = [2 << shift for shift in packing.shifts]
         self.last_units = [relaxation.stride << shift for shift in packing.shifts]
-        dearest = relaxation.penalty([4 * high for _, high in box])
+        self.penalty = relaxation.penalty
+        dearest = self.penalty([4 * high for _, high in box])
         self.margin = 2 * relaxation.scale.error(dearest)
         self._impossible = relaxation.scale.one + sum(self.rebates) + abs(self.needed) + 1
         self._terms = 0  # Of leads, since they were last counted as work.
