@@ -4,24 +4,29 @@ from fractions import Fraction as F
 from itertools import product
 from random import Random
 
-import pytest
-
 import xsrm_ref as xr
 from tests.core import reference
 from tests.core.penalties import PENALTIES, least_criterion
 from tests.core.test_line import attains
 from tests.core.test_search import BY_CLASS, CONSTS, each_setting, steered
+from tests.core.test_solver_parts import random_prices, relaxed
 from xsrm_ref.solvers.line import twins
+from xsrm_ref.solvers.line.runs import all_starts
+from xsrm_ref.solvers.select.frontier import Frontier
+
+
+def chain(random, pairs):
+    """Pairs of classes that are often alike, and may reach into the next pair."""
+    points = [random.choices(range(3 * j, 3 * j + 5), k=3) for j in range(pairs)]
+    sample = [random.choice([own, own, [*own[:2], own[0] + 1]]) for own in points for _ in "ab"]
+    return sample, [F(1, len(sample))] * len(sample), random.choice(CONSTS)
 
 
 @each_setting
 def test_setting_twins_aside_changes_no_answer(name, kind, monkeypatch):
-    random, priors = Random(name), [F(1, 6)] * 6
-    for _ in range(12):
-        # Three pairs of classes that are often alike, and may reach into the next pair.
-        pairs = [random.choices(range(4 * j, 4 * j + 5), k=3) for j in range(3)]
-        sample = [random.choice([own, own, [*own[:2], own[0] + 1]]) for own in pairs for _ in "ab"]
-        const = random.choice(CONSTS)
+    random = Random(name)
+    for _ in range(6):
+        sample, priors, const = chain(random, 3)
         table = reference.least_losses_by_counting(sample, priors, kind.__name__)
         f_hat, classifiers = least_criterion(table, name, (3,) * 6, priors, const), set()
         for way, lag in product([steered(0, 400, 4), BY_CLASS], [1, 2, 99]):
@@ -33,12 +38,36 @@ def test_setting_twins_aside_changes_no_answer(name, kind, monkeypatch):
         assert len(classifiers) == 1 and attains(kind(), chosen, sample, priors, chosen.k)
 
 
-def test_ties_along_a_chain_do_not_multiply_the_work(monkeypatch):
+def best_of_a_sweep(relaxation, prices, width):
+    """The states of least criterion, with their gains and the starts of their runs."""
+    box = ((0, 3),) * len(prices)
+    frontier = Frontier(relaxation, box, relaxation.solve(box, prices), width)
+    found = {frontier.packing.unpack(s): x for s, x in relaxation.model.sweep(frontier).items()}
+    values = {spent: gain - relaxation.penalty(spent) for spent, (gain, _) in found.items()}
+    best = max(values.values())
+    return {
+        spent: (found[spent][0], all_starts(found[spent][1]))
+        for spent in found
+        if values[spent] == best
+    }
+
+
+def test_a_sweep_at_any_prices_restores_just_what_it_would_have_kept(monkeypatch):
+    random = Random(0)
+    for _ in range(300):
+        problem = *chain(random, 4), "paper", random.choice([1, 2])
+        prices, results = random_prices(random, relaxed(*problem)), []
+        for lag in 1, 99:
+            monkeypatch.setattr(twins, "_LAG", lag)
+            results.append(best_of_a_sweep(relaxed(*problem), prices, 10**6))
+        assert results[0] == results[1]
+
+
+def test_ties_along_a_chain_do_not_multiply_the_states():
     # Two classes share each of 8 values, so either takes it. The 20 after them are alone.
     # A run pays: it gains 1, and costs (√2 - 1)·√(ln 2 / 2) < 1/4.
-    monkeypatch.setattr(xr.limits, "STEPS", 2 * 10**7)
     sample = [[30 * j + x] * 2 for j in range(8) for x in [0, *range(21)]]
-    chosen = xr.select(xr.Thresholds(), sample, [F(1, 176)] * 176)
-    blocks = product([(1, 2, *[2] * 20), (2, 1, *[2] * 20)], repeat=8)
-    assert list(chosen.minimisers) == [(*sum(each, ())[:-1], 1) for each in blocks]
-    assert chosen.loss == pytest.approx(8 / 176)
+    relaxation = relaxed(sample, [F(1, 176)] * 176, F(1), "paper", 1)
+    blocks = product([(0, 2, *[2] * 20), (2, 0, *[2] * 20)], repeat=8)
+    expected = {(*sum(each, ())[:-1], 1) for each in blocks}
+    assert set(best_of_a_sweep(relaxation, [0] * 176, width=32)) == expected

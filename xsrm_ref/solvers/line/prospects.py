@@ -86,13 +86,8 @@ class Prospects:
 
     def starting(self, between: States, last: bool) -> Found:
         i, frontier, relaxation = self._i, self._frontier, self._relaxation
-        shift, mask, sums, idle, high = (
-            self._shift,
-            self._mask,
-            self._sums,
-            self._idle,
-            frontier.box[i][1],
-        )
+        shift, mask, sums, idle = self._shift, self._mask, self._sums, self._idle
+        _, high = frontier.box[i]
         self._spend(5 * len(between))
         if last:  # No multiplier is left to collect, and the class's cost is known.
             cost, stride, unit = relaxation.costs[i], relaxation.stride, frontier.last_units[i]
@@ -142,8 +137,6 @@ class Prospects:
 
     def _best(self, ranked: Ranked) -> Ranked:
         """As many as the sweep has room for."""
-        return (
-            ranked
-            if self._frontier.has_room(len(ranked))
-            else nlargest(self._frontier.width, ranked)
-        )
+        if self._frontier.has_room(len(ranked)):
+            return ranked
+        return nlargest(self._frontier.width, ranked)

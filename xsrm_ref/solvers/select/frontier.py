@@ -56,9 +56,8 @@ class Frontier:
         self._terms = 0  # Of leads, since they were last counted as work.
         self._stakes = list(relaxation.model.stakes or ())
         self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
-        self._charge = Sum(
-            packing, [Table(partial(self._own_charge, i)) for i in relaxation.classes]
-        )
+        rows = [Table(partial(self._own_charge, i)) for i in relaxation.classes]
+        self._charge = Sum(packing, rows)
         self.charges, self._leads = Table(self._charge), Table(self._lead_needed)
 
     def lower_stake(self, i: int, stake: int) -> None:
