@@ -24,9 +24,8 @@ class Outlooks:
         values = both_ways(self._entries, prices, rebates, 2 * sum(rest) + abs(needed))
         frontier.spend(12 * len(self._entries))
         opened, outlook = False, 0
-        for (entry, opens, i, gain), (before, up_to), (after, onwards) in zip(
-            self._entries, *values
-        ):
+        rows = zip(self._entries, *values)
+        for (entry, opens, i, gain), (before, up_to), (after, onwards) in rows:
             if opens:
                 opened, self._between = True, outlook
             credit, outlook = rest[i], after
@@ -47,10 +46,8 @@ class Outlooks:
     def starting(self, between: States, last: bool) -> Found:
         if (outlook := self._starts[last]) is None:
             return ()
-        frontier = self._frontier
-        return self._viable(
-            between, (frontier.last_units if last else frontier.units)[self._i], outlook
-        )
+        units = self._frontier.last_units if last else self._frontier.units
+        return self._viable(between, units[self._i], outlook)
 
     def running(self, states: States) -> tuple[States, Found]:
         if self._after is None:

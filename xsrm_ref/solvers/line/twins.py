@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from xsrm_ref.solvers.line.runs import all_starts
+from xsrm_ref.solvers.line.runs import Trail, all_starts
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import States
 
@@ -57,10 +57,7 @@ class Twins:
         for changes in reversed(self._set_aside):
             self._frontier.spend(200 * len(self._frontier.box) * len(whole) * len(changes))
             whole |= {
-                state + more: (
-                    gain + gained,
-                    (*sorted(starts ^ set(all_starts(trail)))[::-1], None),
-                )
+                state + more: (gain + gained, _changed(trail, starts))
                 for state, (gain, trail) in whole.items()
                 for more, gained, starts in changes
             }
@@ -78,15 +75,15 @@ class Twins:
         self._frontier.spend(20 * len(self._frontier.box) * len(others))
         if any(self._value(states, other) != self._value(states, first) for other in others):
             return None
-        gain, trail = states[first]
+        gain, starts = states[first][0], set(all_starts(states[first][1]))
         return [
-            (
-                other - first,
-                states[other][0] - gain,
-                set(all_starts(states[other][1])) ^ set(all_starts(trail)),
-            )
+            (other - first, states[other][0] - gain, starts ^ set(all_starts(states[other][1])))
             for other in others
         ]
 
     def _value(self, states: States, state: int) -> int:
         return states[state][0] - self._frontier.penalty(self._frontier.packing.unpack(state))
+
+
+def _changed(trail: Trail, starts: set[int]) -> Trail:
+    return (*sorted(starts ^ set(all_starts(trail)), reverse=True), None)

@@ -2,8 +2,8 @@
 
 A box is closed in one of four ways: a bound is above the incumbent, it is a point that the pass
 itself attains, a sweep has listed its minimisers, or it has one k, at which ERM has been solved.
-These methods are sound in any order and at any prices.
-All that `strategy` must do is to close, or put back, each box that it takes.
+These methods are sound in any order and at any prices. All that `strategy` must do is to close, or
+put back, each box that it takes, and to give `cut_off` and `put_back` a bound that holds.
 """
 
 from collections.abc import Callable, Sequence

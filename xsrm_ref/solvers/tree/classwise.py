@@ -15,6 +15,9 @@ Edge = tuple[int, int, int, int, Sequence[Any]]
 """Part of a concave bound on the surplus of r leaves: its slope and its width. Along it a class
 gains the cells from a start to a stop, which may lie before, and those of some other edges."""
 
+_Bounds = tuple[dict[int, list[Edge]], list[Edge]]  # For each class present, and for any other.
+_NOTHING: _Bounds = {}, []
+
 
 class Place(NamedTuple):
     """A node, with the cells from `start` to `stop`."""
@@ -43,7 +46,7 @@ def hulls(
     all_places: Sequence[Place], totals: Sequence[int], most: Sequence[int]
 ) -> list[list[Edge]]:
     """For each class, a bound that holds up to `most[i]` leaves."""
-    done: list[tuple[dict[int, list[Edge]], list[Edge]]] = []  # By class, and for any absent one.
+    done: list[_Bounds] = []
     longest = max(most)
     for start, stop, gains in all_places:
         left, left_absent = right, right_absent = _NOTHING
@@ -64,15 +67,10 @@ def slopes(edges: list[Edge]) -> Iterator[int]:
         yield from repeat(slope, width)
 
 
-_NOTHING: tuple[dict[int, list[Edge]], list[Edge]] = {}, []
-
-
 def _side_by_side(left: list[Edge], right: list[Edge], most: int) -> list[Edge]:
-    return (
-        sorted(left + right, key=itemgetter(0), reverse=True)[:most]
-        if left and right
-        else left or right
-    )
+    if not (left and right):
+        return left or right
+    return sorted(left + right, key=itemgetter(0), reverse=True)[:most]
 
 
 def _or_one_leaf(edges: list[Edge], surplus: int, start: int, stop: int) -> list[Edge]:
@@ -87,7 +85,5 @@ def _or_one_leaf(edges: list[Edge], surplus: int, start: int, stop: int) -> list
         rise, run = rise + edge[0] * edge[1], run + edge[1]
         if rise > slope * run:  # Then run > 0, since one leaf gives less than the surplus.
             slope, width, passed = -(-rise // run), run, corner
-    leaf = surplus, 1, start, stop, ()
-    return (
-        [leaf, (slope, width, stop, start, edges[:passed]), *edges[passed:]] if passed else [leaf]
-    )
+    joining = [(slope, width, stop, start, edges[:passed]), *edges[passed:]] if passed else []
+    return [(surplus, 1, start, stop, ()), *joining]
