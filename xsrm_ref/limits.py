@@ -16,7 +16,7 @@ ERM_CALLS = 100_000
 """Complexity vectors that one selection examines in a user's own structure."""
 
 ENUMERATION = 2_000_000
-"""Hypotheses or candidate classifiers in one enumeration."""
+"""Hypotheses or candidate classifiers in one enumeration, and entries of the k in F̂."""
 
 PENALTY_VALUES = 1_000_000
 """Values of a user's penalty that one allocation examines."""

@@ -4,6 +4,8 @@ from fractions import Fraction as F
 from itertools import product
 from random import Random
 
+import pytest
+
 import xsrm_ref as xr
 from tests.core import reference
 from tests.core.penalties import PENALTIES, least_criterion
@@ -39,17 +41,19 @@ def test_setting_twins_aside_changes_no_answer(name, kind, monkeypatch):
 
 
 def best_of_a_sweep(relaxation, prices, width):
-    """The states of least criterion, with their gains and the starts of their runs."""
+    """Each k of least criterion, with the gain and the run starts of its first state."""
     box = ((0, 3),) * len(prices)
     frontier = Frontier(relaxation, box, relaxation.solve(box, prices), width)
     found = {frontier.packing.unpack(s): x for s, x in relaxation.model.sweep(frontier).items()}
     values = {spent: gain - relaxation.penalty(spent) for spent, (gain, _) in found.items()}
     best = max(values.values())
-    return {
-        spent: (found[spent][0], all_starts(found[spent][1]))
-        for spent in found
-        if values[spent] == best
-    }
+    chosen = {}
+    for spent in sorted(found, key=lambda spent: (sum(spent), spent[::-1])):
+        if values[spent] == best:
+            chosen.setdefault(
+                relaxation.level(spent), (found[spent][0], all_starts(found[spent][1]))
+            )
+    return chosen
 
 
 def test_a_sweep_at_any_prices_restores_just_what_it_would_have_kept(monkeypatch):
@@ -68,6 +72,32 @@ def test_ties_along_a_chain_do_not_multiply_the_states():
     # A run pays: it gains 1, and costs (√2 - 1)·√(ln 2 / 2) < 1/4.
     sample = [[30 * j + x] * 2 for j in range(8) for x in [0, *range(21)]]
     relaxation = relaxed(sample, [F(1, 176)] * 176, F(1), "paper", 1)
-    blocks = product([(0, 2, *[2] * 20), (2, 0, *[2] * 20)], repeat=8)
+    blocks = product([(1, 2, *[2] * 20), (2, 1, *[2] * 20)], repeat=8)
     expected = {(*sum(each, ())[:-1], 1) for each in blocks}
     assert set(best_of_a_sweep(relaxation, [0] * 176, width=32)) == expected
+
+
+def alike_pairs(pairs):
+    """Either class of a pair can take its value, and a class on the right takes the last run."""
+    return [[i // 2] * 3 for i in range(2 * pairs + 1)], [F(1, 2 * pairs + 1)] * (2 * pairs + 1)
+
+
+def test_every_one_of_a_thousand_ties_is_listed():
+    chosen = xr.select(xr.Thresholds(), *alike_pairs(10))
+    expected = [(*sum(each, ()), 1) for each in product([(1, 2), (2, 1)], repeat=10)]
+    assert list(chosen.minimisers) == expected
+
+
+@pytest.mark.parametrize("pairs", [6, 40])
+def test_too_many_ties_are_refused_as_such(pairs, monkeypatch):
+    monkeypatch.setattr(xr.limits, "ENUMERATION", 500)
+    monkeypatch.setattr(xr.limits, "STEPS", 10**6)
+    with pytest.raises(
+        xr.LimitError, match=r"classifiers tie, .* k = \([12], |too many others tie"
+    ):
+        xr.select(xr.Thresholds(), *alike_pairs(pairs))
+
+
+def test_ties_at_one_k_are_not_counted_as_ties():
+    chosen = xr.select(xr.Intervals(), *alike_pairs(100))
+    assert (chosen.minimisers, chosen.loss) == (((2,) * 201,), F(100, 201))

@@ -11,6 +11,7 @@ from xsrm_ref.oracle.results import Choice, Fit, Selection, TwoCategorySelection
 from xsrm_ref.paper import srm
 from xsrm_ref.paper.loss import Vector, empirical_loss
 from xsrm_ref.paper.penalty import Penalty
+from xsrm_ref.solvers import alike
 from xsrm_ref.structures.base import Fitted, Structure, checked_sample
 from xsrm_ref.structures.listing import Listing
 
@@ -157,7 +158,7 @@ def _choice(
 ) -> Choice:
     if not losses:
         raise ValueError("there is no k to choose: every G_k is empty")
-    minimisers = srm.F_hat(losses, m, priors, const, penalty)
+    minimisers = alike.F_hat(losses, m, priors, const, penalty)
     F_hat = tuple([inputs.in_class_order(k, classes) for k in minimisers])
     admissible = srm.equation_3(F_hat)
     k, m = admissible[0], inputs.in_class_order(m, classes)

@@ -6,6 +6,8 @@ from xsrm_ref.exact.enclosure import context
 from xsrm_ref.limits import LimitError
 from xsrm_ref.paper.loss import Vector
 
+_TIES = ". So small a gap means that too many others tie with it, or nearly, to list them all"
+
 
 def at_most(x: float) -> str:
     """A figure for a refusal, rounded up."""
@@ -16,5 +18,5 @@ def unfinished(error: LimitError, k: Vector, gap: float) -> LimitError:
     """The refusal with the best k so far. No criterion is below 1 - `gap` times that of k."""
     return LimitError(
         f"{error}. The best so far is k = {k}, and the least criterion is within a gap of "
-        f"{at_most(100 * max(0, gap))}% of its own"
+        f"{at_most(100 * max(0, gap))}% of its own{_TIES * (gap < 1e-10)}"
     )

@@ -101,16 +101,16 @@ class Cover:
 
     def sweep(self, box: Box, dual: Dual, width: int, way: Sweep | None = None) -> None:
         """Lists the minimisers in the box in hand, or in the hull, or else raises `TooWide`."""
-        relaxation, found = self._relaxation, {}
+        relaxation = self._relaxation
         frontier = Frontier(relaxation, box, dual, width, goes_on=way is not None)
-        for state, (gain, witness) in (way or relaxation.model.sweep)(frontier).items():
-            spent = frontier.packing.unpack(state)
-            relaxation.offer(spent, gain, witness)
-            if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
-                found[spent] = gain, witness
+        whole = frontier.offer((way or relaxation.model.sweep)(frontier))
         if not frontier.is_complete:
             raise TooWide
-        self._found |= found
+        relaxation.work.spend(3 * len(whole) * len(box))
+        for state, found in whole.items():
+            spent = frontier.packing.unpack(state)
+            if all(low <= (own + 1) // 2 <= high for own, (low, high) in zip(spent, box)):
+                self._found[spent] = found
         bound = max(dual.bound, self.bound) if box == self.box else dual.bound
         self.solved.append(Node(bound, box, dual.prices))
         if box != self.box:

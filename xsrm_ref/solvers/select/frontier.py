@@ -41,7 +41,7 @@ class Frontier:
     def __init__(
         self, relaxation: Relaxation, box: Box, dual: Dual, width: int, goes_on: bool = False
     ) -> None:
-        self._relaxation, self.box, self.width = relaxation, box, width
+        self.relaxation, self.box, self.width = relaxation, box, width
         self.prices, self.rebates, self._floors = dual.prices, dual.rebates, dual.floors
         self.spend, self._goes_on, self.is_complete = relaxation.work.spend, goes_on, True
         self.needed = relaxation.scale.one + sum(dual.floors) - relaxation.ceiling
@@ -49,8 +49,7 @@ class Frontier:
         self.packing = packing = Packing(len(box), most)
         self.units = [2 << shift for shift in packing.shifts]
         self.last_units = [relaxation.stride << shift for shift in packing.shifts]
-        self.penalty = relaxation.penalty
-        dearest = self.penalty([4 * high for _, high in box])
+        dearest = relaxation.penalty([4 * high for _, high in box])
         self.margin = 2 * relaxation.scale.error(dearest)
         self._impossible = relaxation.scale.one + sum(self.rebates) + abs(self.needed) + 1
         self._terms = 0  # Of leads, since they were last counted as work.
@@ -97,9 +96,20 @@ class Frontier:
             leads.clear()
         return kept if self.has_room(len(kept)) else dict(islice(kept.items(), self.width))
 
+    def offer(self, whole: States) -> States:
+        """Tries whole classifiers as the incumbent, and returns those that it does not beat."""
+        relaxation, penalty = self.relaxation, Sum(self.packing, self.relaxation.costs)
+        one = relaxation.scale.one
+        criteria = {state: one - gain + penalty(state) for state, (gain, _) in whole.items()}
+        self.spend(20 * len(whole) + self.packing.steps * penalty.terms())
+        if whole:
+            best = min(criteria, key=criteria.__getitem__)
+            relaxation.offer(self.packing.unpack(best), *whole[best])
+        return {state: whole[state] for state in whole if criteria[state] <= relaxation.ceiling}
+
     def has_room(self, states: int) -> bool:
         """If not, the sweep ends, or `goes_on` with its best states to find an incumbent."""
-        self._relaxation.work.hold(states)
+        self.relaxation.work.hold(states)
         if states > self.width:
             self.is_complete = False
             if not self._goes_on:
@@ -108,9 +118,9 @@ class Frontier:
 
     def _endings(self, i: int, spent: int) -> range:
         """What class i may have spent in the end, in a minimiser that is in the box (Lemma 2)."""
-        (low, high), stride = self.box[i], self._relaxation.stride
+        (low, high), stride = self.box[i], self.relaxation.stride
         endings = range(max(spent, 2 * low - 2 + stride), 2 * high + 1, stride)
-        cost, affordable = self._relaxation.costs[i], self._relaxation.ceiling
+        cost, affordable = self.relaxation.costs[i], self.relaxation.ceiling
         if self._stakes:
             if self._stakes[i] == 0:
                 endings = endings[: spent in endings]
@@ -122,7 +132,7 @@ class Frontier:
         endings, price = self._endings(i, spent), self.prices[i]
         if not endings:
             return self._impossible
-        floor = self._relaxation.floor(i, ((endings[0] + 1) // 2, (endings[-1] + 1) // 2), price)
+        floor = self.relaxation.floor(i, ((endings[0] + 1) // 2, (endings[-1] + 1) // 2), price)
         return price * ((spent + 1) // 2) + floor - self._floors[i]
 
     def _lead_needed(self, rival_and_state: tuple[int, int]) -> int:
@@ -135,9 +145,9 @@ class Frontier:
 
     def _regret(self, i: int, pair: tuple[int, int]) -> int:
         """The most that class i can cost the rival beyond what it costs the state."""
-        (rivals, own), cost = pair, self._relaxation.costs[i]
+        (rivals, own), cost = pair, self.relaxation.costs[i]
         endings: Sequence[int] = self._endings(i, own)
-        if self._relaxation.concave:  # Past the least level, the difference is monotone.
+        if self.relaxation.concave:  # Past the least level, the difference is monotone.
             endings = [*endings[:2], *endings[-1:]]
         by_copying = max([cost[end - own + rivals] - cost[end] for end in endings], default=0)
         if not self._stakes:

@@ -53,6 +53,7 @@ class Selector:
                 self._search_again(self._history, relaxation, cover, m)
             else:
                 self._search_afresh(relaxation, cover, m)
+            relaxation.work.list_ties(len(candidates := cover.candidates()))
         except limits.LimitError as error:
             raise self._unfinished(error, relaxation, cover) from None
         self._history = self._history if cover.is_whole else None
@@ -60,7 +61,7 @@ class Selector:
             self._history.keep(relaxation, cover.waiting + cover.solved)
         return {
             k: (Fraction(scale.one - gain, scale.one), witness)
-            for k, (gain, witness) in cover.candidates().items()
+            for k, (gain, witness) in candidates.items()
         }
 
     def _search_afresh(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:

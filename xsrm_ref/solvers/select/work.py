@@ -31,6 +31,12 @@ class Work:
         if states * self._classes > limits.STATES:
             raise limits.refusal("STATES", "the exact search needs more states", self._way_out)
 
+    def list_ties(self, ties: int) -> None:
+        """Each has an entry for each class."""
+        if ties * self._classes > limits.ENUMERATION:
+            cause = f"at least {ties:,} classifiers tie, with {ties * self._classes:,} entries of k"
+            raise limits.refusal("ENUMERATION", cause, "unequal priors break such ties")
+
 
 class OutOfTime(Exception):
     """One way to close a box has had its share of the steps."""

@@ -14,8 +14,6 @@ from typing import NamedTuple
 from xsrm_ref.solvers.select.frontier import Table
 from xsrm_ref.solvers.tree.nodes import Node, Nodes
 
-_STEPS_PER_NODE = 50
-
 
 class _Visit(NamedTuple):
     """A node on the way down, with what is known of any such pruning that has the node."""
@@ -45,7 +43,7 @@ class Exchanges:
             if not node.settled and sum([gain > dear[i] for i, gain in node.gains]) > 1:
                 splits[node] = self._children(node)
                 nodes += splits[node]
-        self._spend(_STEPS_PER_NODE * len(nodes))
+        self._spend(_steps(nodes))
         self._dear, self._sure = dear, Table(self._dominant)
         best: dict[Node, tuple[int, int, int]] = {}  # Its value and its classes, and the bound.
         for node in reversed(nodes):
@@ -74,7 +72,7 @@ class Exchanges:
         """An upper bound for each class, if only these have fillers beside other leaves."""
         fillers = sorted(fillers, key=cheap.__getitem__)
         visits = self._descend(cheap)
-        self._spend(2 * _STEPS_PER_NODE * len(visits))
+        self._spend(2 * _steps([visit.node for visit in visits]) + len(fillers) * len(visits))
         possible = self._possible(visits, cheap, fillers)
         # A class has the most leaves if it takes each lowest node that it can have. Two siblings
         # count as one, since they would be merged.
@@ -161,3 +159,9 @@ class Exchanges:
     def _unpack(self, counts: int) -> list[int]:
         mask = (1 << self._bits) - 1
         return [counts >> self._bits * i & mask for i in range(len(self._units))]
+
+
+def _steps(nodes: list[Node]) -> int:
+    """Each node costs more in a large pass, which keeps the garbage collector busy."""
+    each = max(40, 12 * len(nodes).bit_length() - 90)
+    return sum([each + 6 * len(node.gains) for node in nodes])

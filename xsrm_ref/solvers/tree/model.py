@@ -12,7 +12,7 @@ from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import Priced, States
 from xsrm_ref.solvers.tree.nodes import Node, Nodes, Span
 
-_STEPS_PER_NODE, _STEPS_PER_PAIR = 20, 12
+_STEPS_PER_NODE, _STEPS_PER_PAIR = 16, 12
 
 
 class Piece(NamedTuple):
@@ -58,9 +58,8 @@ class TreeModel:
                 witness.append(Piece(node.span, labels[node]))
             else:
                 stack += self.nodes.children(node)
-        return Priced(
-            values[self.nodes.root], tuple(counts), witness, _STEPS_PER_NODE * len(values)
-        )
+        steps = _STEPS_PER_NODE * len(values) + 2 * sum([len(node.gains) for node in values])
+        return Priced(values[self.nodes.root], tuple(counts), witness, steps)
 
     def _pass(self, prices: Sequence[int]) -> tuple[dict[Node, int], dict[Node, int]]:
         """The best value of each node visited, and the class of those that are best as a leaf."""

@@ -130,7 +130,7 @@ class _Narrowing:
 
 def _patience(model: TreeModel) -> float:
     """About the steps in which the classwise bound closes a box."""
-    return (1000 + 150 * len(model.most)) * sum(model.occupied)
+    return (2000 + 250 * len(model.most)) * sum(model.occupied)
 
 
 def _within(lower: Counts, upper: Counts) -> bool:
