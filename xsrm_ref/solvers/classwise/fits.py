@@ -6,7 +6,6 @@ of classifiers then tie at one k. A sweep would list them all, but ERM needs onl
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from statistics import median_low
 from typing import Any
 
 from xsrm_ref.paper.loss import Vector
@@ -33,7 +32,7 @@ class Fits:
     def near(self, picked: Sequence[Vector]) -> tuple[Vector, Fitted | None]:
         """The k in the box that is nearest to these counts, and its minimiser if that is found."""
         relaxation, spans = self._relaxation, self._cover.box
-        counts = map(median_low, zip(*picked))
+        counts = [sorted(own)[(len(own) - 1) // 2] for own in zip(*picked)]  # The medians.
         spent = [2 * min(max(count, low), high) for count, (low, high) in zip(counts, spans)]
         k = relaxation.level(tuple(spent))
         is_due = 4 * self._wasted < relaxation.work.steps
