@@ -12,7 +12,7 @@ from tests.benchmarks.overlap import gaussians
 from tests.core import reference, strategies
 from tests.core.penalties import least_criterion
 from tests.core.test_line import KINDS, attains
-from tests.core.test_search import BY_CLASS, BY_ERM, drifting
+from tests.core.test_search import BY_CLASS, BY_ERM, drifting, tied_problem
 from tests.core.test_solver_parts import (
     STRUCTURES,
     criteria,
@@ -22,9 +22,11 @@ from tests.core.test_solver_parts import (
     relaxed,
     small_problem,
 )
+from xsrm_ref.solvers.classwise import fits
 from xsrm_ref.solvers.line.cells import LineCells
 from xsrm_ref.solvers.line.classwise import surpluses
 from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.work import Share
 
 
 def test_the_first_r_surpluses_are_the_best_r_runs():
@@ -165,3 +167,16 @@ def test_countless_ties_at_one_k(monkeypatch):
     sample = [[i, 31 + i] for i in range(30)] + [[30, 30]]
     chosen = xr.select(xr.Intervals(), sample, [F(1, 31)] * 31, const=2)
     assert (chosen.minimisers, chosen.loss) == (((2,) * 31,), F(30, 62))
+
+
+@pytest.mark.parametrize("steps", [0, 400, 2000])
+def test_an_erm_that_is_cut_short_closes_no_box(steps, monkeypatch):
+    BY_ERM(monkeypatch)
+    monkeypatch.setattr(fits, "Share", lambda whole, _: Share(whole, steps))
+    random = Random(steps)
+    for _ in range(40):
+        sample, priors = tied_problem(random)
+        table = reference.least_losses_by_counting(sample, priors, "Intervals")
+        chosen = xr.select(xr.Intervals(), sample, priors)
+        assert list(chosen.minimisers) == reference.f_hat(table, chosen.m, priors, 1)
+        assert chosen.loss == table[chosen.k]
