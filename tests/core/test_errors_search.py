@@ -18,6 +18,7 @@ from tests.core.refusals import (
     message,
     past,
 )
+from xsrm_ref.solvers.select.work import Work
 
 # fmt: off
 WRONG_TYPES = [
@@ -96,3 +97,17 @@ def test_a_refused_erm_gives_its_best_loss_and_a_true_gap(name, monkeypatch):
 def test_a_long_sample_is_not_refused_for_its_length(monkeypatch):
     monkeypatch.setattr(xr.limits, "STEPS", 1)
     assert xr.select(xr.Intervals(), *problems.labelled(2000, noise=0.1)).loss < 0.2
+
+
+def test_a_refusal_in_a_run_gives_a_true_gap(monkeypatch):
+    problem = xr.example_problem()
+    run = xr.xsrm(problem.source(0), T, problem.priors, initial=300)
+    assert [next(run).n for _ in range(3)] == [0, 1, 2]  # It keeps its boxes from here on.
+    with monkeypatch.context() as patch:
+        patch.setattr(xr.limits, "STEPS", 0)
+        patch.setattr(Work, "allow", lambda *_: None)
+        text = message(xr.LimitError, lambda: next(run))
+    k, gap = re.search(r"k = (.*), and .* gap of (.*)% of its own", text).groups()
+    k, best = ast.literal_eval(k), xr.select(T, run.sample, problem.priors)
+    criterion = xr.erm(T, run.sample, best.priors, k).loss + xr.epsilon(best.m, k, best.priors)
+    assert criterion * (1 - Fraction(gap) / 100) <= best.penalised_loss <= criterion

@@ -74,6 +74,16 @@ def test_the_boxes_hold_every_minimiser_of_the_search_alone(seed, monkeypatch):
     assert applied > 25  # It applies under four of the six penalties, and often under a fifth.
 
 
+def test_a_penalty_that_bends_only_at_first_is_not_narrowed(monkeypatch):
+    monkeypatch.setattr(narrowing, "_patience", lambda _: math.inf)
+    structure, sample = xr.Prunings.dyadic([(0, 8)], depth=3), [[(i,), (i + 4,)] for i in range(4)]
+    for formula, applies in (lambda m, k: k + min(k, 4), False), (lambda m, k: k**0.5, True):
+        scale = Scale((2,) * 4, [Fraction(1, 4)] * 4, Fraction(1, 100), inputs.penalty(formula))
+        model = Routed(structure.tree, structure.part, sample).model(scale.weights)
+        relaxation = Relaxation(model, scale, 2, concave=False)
+        assert (narrowing.narrow(relaxation, relaxation.whole()) is not None) == applies
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_against_a_full_table(seed):
     random = Random(seed)
