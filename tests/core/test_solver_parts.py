@@ -141,10 +141,11 @@ def test_the_scale_encloses_each_penalty_to_far_less_than_the_lightest_point(nam
     m, priors = (2, 1000), (1 - light, light)
     scale = Scale(m, priors, const, inputs.penalty(PENALTIES[name][0]))
     for k in [(1, 1), (7, 2), (30, 3)]:
+        over = scale.under(k) + scale.error(scale.under(k))
         with reference.mp.workdps(400):
             terms = [reference.real(p) * PENALTIES[name][1](*own) for p, *own in zip(priors, m, k)]
-            assert scale.under(k) <= reference.real(const) * sum(terms) * scale.one <= scale.over(k)
-        assert scale.over(k) - scale.under(k) < min(scale.weights) // 1000
+            assert scale.under(k) <= reference.real(const) * sum(terms) * scale.one <= over
+        assert over - scale.under(k) < min(scale.weights) // 1000
 
 
 def test_cells_that_grow_point_by_point_are_those_of_the_whole_sample():

@@ -59,11 +59,6 @@ class Scale:
         """At most ε(m,k)."""
         return sum([self.term(i, k_i) for i, k_i in enumerate(k)])
 
-    def over(self, k: Sequence[int]) -> int:
-        """At least ε(m,k)."""
-        under = self.under(k)
-        return under + self.error(under)
-
     def error(self, terms: int) -> int:
         """The most by which a sum of one term for each class falls short of the true sum."""
         return (terms >> self._bits - 2) + 4 * len(self._m)

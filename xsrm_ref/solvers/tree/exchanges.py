@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from xsrm_ref.solvers.select.frontier import Table
+from xsrm_ref.solvers.select.packing import Packing
 from xsrm_ref.solvers.tree.nodes import Node, Nodes
 
 
@@ -30,8 +31,8 @@ class Exchanges:
 
     def __init__(self, nodes: Nodes, most: int, spend: Callable[[int], None]) -> None:
         self._root, self._children, self._spend = nodes.root, nodes.children, spend
-        self._bits = most.bit_length() + 1
-        self._units = [1 << self._bits * i for i in range(len(nodes.leaves))]
+        self._packing = Packing(len(nodes.leaves), 2 * most)
+        self._units = [1 << shift for shift in self._packing.shifts]
         self._dear: Sequence[int] = ()
         self._sure: dict[Node, int] = {}  # The classes that must have a leaf at or below a node.
 
@@ -66,7 +67,7 @@ class Exchanges:
                     counts = sure = sure | (below & labels)
                 value, classes = max((value, classes), (split, used))
             best[node], self._sure[node] = (value, classes, counts), sure
-        return self._unpack(best[self._root][2])
+        return list(self._packing.unpack(best[self._root][2]))
 
     def most(self, cheap: Sequence[int], fillers: Iterable[int]) -> list[int]:
         """An upper bound for each class, if only these have fillers beside other leaves."""
@@ -87,7 +88,7 @@ class Exchanges:
                 counts = left + right + lowest - (left_lowest & right_lowest)
                 labels |= on_left | on_right
             below[node] = counts, lowest, labels
-        return self._unpack(below[self._root][0])
+        return list(self._packing.unpack(below[self._root][0]))
 
     def _dominant(self, node: Node) -> int:
         """The class, if any, whose leaf gains more here than all the others could."""
@@ -155,10 +156,6 @@ class Exchanges:
                 if split > needed:
                     values[node], splits[node] = max(leaf, split), (split, needed)
         return values, splits
-
-    def _unpack(self, counts: int) -> list[int]:
-        mask = (1 << self._bits) - 1
-        return [counts >> self._bits * i & mask for i in range(len(self._units))]
 
 
 def _steps(nodes: list[Node]) -> int:
