@@ -7,6 +7,7 @@ from random import Random
 
 import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
+from tests.benchmarks.structures import sort_time
 from tests.benchmarks.timing import agree, alone, peak_megabytes, ratio, timed
 
 _NOT_QUADRATIC = 20  # At ten times the size, n log n takes 13 times as long, and n² 100 times.
@@ -79,6 +80,23 @@ def allocation_penalties(seeds):
     )
 
 
+def allocation_refusals(seeds):
+    def refused(penalty):
+        try:
+            xr.optimal_allocations(333_000, (1, 2, 5), (0.2, 0.3, 0.5), penalty=penalty)
+        except xr.LimitError:
+            return
+        raise SystemExit("the search was not refused")
+
+    penalties = [
+        lambda m, k: k,
+        lambda m, k: k + Fraction((m * m + k * m) % 7, 8),
+        lambda m, k: math.sqrt(k / m) * (1 + math.sin(m) / 100),
+    ]
+    pairs = [(timed(refused, penalty)[0], sort_time()) for penalty in penalties]
+    ratio("own penalty, 10^6 values, a refusal: sorts", pairs, 300, at_most=True)
+
+
 def budgets(seeds):
     pairs = []
     for seed in seeds:
@@ -127,4 +145,4 @@ def _shares(weights):
     return [weight / total for weight in weights]
 
 
-JOBS = [allocation, allocation_penalties, budgets, densities]
+JOBS = [allocation, allocation_penalties, allocation_refusals, budgets, densities]

@@ -1,6 +1,8 @@
 """Definition 3 and m(t) under every penalty and rule, against searches that assume nothing."""
 
 import math
+import re
+from ast import literal_eval
 from fractions import Fraction as F
 from functools import cache
 from itertools import islice
@@ -243,6 +245,7 @@ def test_an_own_penalty_is_refused_before_it_is_examined_too_often():
         lambda: xr.optimal_allocations(10**9, (1, 2), HALVES, penalty=never),
         lambda: xr.nm_state((3, 3), (1, 2), HALVES, 10**9, penalty=never),
         lambda: xr.allocate(10**9, (1, 2), HALVES, penalty=never),
+        lambda: xr.allocate(10**6, (1, 1), HALVES, penalty=never),
     ):
         with pytest.raises(xr.LimitError, match="PENALTY_VALUES"):
             call()
@@ -256,3 +259,59 @@ def test_a_search_among_too_many_ties_is_refused(monkeypatch):
     monkeypatch.setattr(xr.limits, "ENUMERATION", 1000)
     with pytest.raises(xr.LimitError, match="so flat or so far from convex"):
         xr.optimal_allocations(100, [1] * 10, [0.1] * 10, penalty=OWN["flat"])
+
+
+@pytest.mark.parametrize("limit", [1000, 20_000])  # Before the exact stage, and in it.
+def test_a_refusal_names_an_allocation_within_its_gap(limit, monkeypatch):
+    k, priors, total, bumps = (1, 2, 5), (F(1, 5), F(3, 10), F(1, 2)), 300, OWN["bumps"]
+    least = xr.optimal_allocations(total, k, priors, penalty=bumps).value
+    monkeypatch.setattr(xr.limits, "ENUMERATION", limit)
+    with pytest.raises(xr.LimitError) as refusal:
+        xr.optimal_allocations(total, k, priors, penalty=bumps)
+    m, gap = re.search(r"best so far is m = (\(.*?\)).* gap of (.*)%", str(refusal.value)).groups()
+    value = xr.epsilon(literal_eval(m), k, priors, penalty=bumps)
+    assert sum(literal_eval(m)) == total and value * (1 - F(gap) / 100) <= least and F(gap) < 5
+
+
+@pytest.mark.parametrize(
+    "penalty",
+    [
+        lambda m, k: F(k * 10**310, m),
+        lambda m, k: F(k, m * 10**330),
+        lambda m, k: k + F(k, m * 10**20),
+        lambda m, k: k / m,
+        lambda m, k: xr.Exact.log(2) * F(k, m),
+        lambda m, k: xr.Exact.log(2**60 + 1) * F(k, m) - xr.Exact.log(2**60) * F(k, m),
+    ],
+)
+def test_doubles_drop_no_optimum_where_they_overflow_underflow_or_cancel(penalty, monkeypatch):
+    monkeypatch.setattr(xr.limits, "ENUMERATION", 1000)  # Such sizes do not count as ties.
+    # Each is a multiple of k/m plus a constant, and 1/a + 4/b is least where b = 2a.
+    assert list(xr.optimal_allocations(90, (1, 4), HALVES, penalty=penalty)) == [(30, 60)]
+    assert xr.nm_state((3, 3), (1, 4), HALVES, 84, rule="exact", penalty=penalty) == (30, 60)
+
+
+@pytest.mark.parametrize(
+    ("penalty", "cause"),
+    [
+        (lambda m, k: 1 / (m * k), "must rise with k"),
+        (lambda m, k: -k / m, "must not be negative"),
+        (lambda m, k: math.nan, "must be a finite number"),
+    ],
+)
+def test_an_own_penalty_is_checked_in_doubles_too(penalty, cause):
+    with pytest.raises(ValueError, match=cause):
+        xr.optimal_allocations(90, (1, 4), (0.1, 0.9), penalty=penalty)
+    with pytest.raises(ValueError, match=cause):
+        xr.nm_state((3, 3), (1, 4), (0.1, 0.9), 5, penalty=penalty)
+
+
+def test_a_policy_that_never_matches_is_given_up_however_many_examples_are_held(monkeypatch):
+    monkeypatch.setattr(xr.limits, "PENALTY_VALUES", 100)
+    held = 10**9 + 1, 10**9 + 1
+    # Class 1 gains only from its second example, so the rule "exact" never leaves class 0.
+    plans = xr.allocate(
+        2, (1, 2), HALVES, held=held, penalty=lambda m, k: k + F(k > 1 and m < 10**9 + 3, 2)
+    ).plans
+    assert plans["optimal"].collect == (0, 2)
+    assert (plans["nm-exact"].budget_to_match, plans["uniform"].budget_to_match) == (None, 4)

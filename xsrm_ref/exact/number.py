@@ -179,6 +179,11 @@ class Exact(Rounded):
     def __repr__(self) -> str:
         return f"Exact({self})"
 
+    def rough(self) -> float:
+        """A double within a relative 0.7 × 2⁻⁴⁴, or else the nearest. Quicker than `float`."""
+        low, high = self._in_doubles()
+        return (low + high) / 2 if high - low <= 1.25 * 2.0**-44 * low else float(self)
+
     def _scaled(self, top: int, bottom: int) -> "Exact":
         if top == bottom:
             return self

@@ -11,7 +11,7 @@ from xsrm_ref.oracle.trajectory import Allocations
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.paper.nm import RULES
 from xsrm_ref.paper.penalty import epsilon
-from xsrm_ref.solvers.allocation.curves import curves
+from xsrm_ref.solvers.allocation.curves import check_values, convex_from, curves
 from xsrm_ref.solvers.allocation.matching import steps_to_match
 from xsrm_ref.solvers.allocation.optima import optimal_orbits
 from xsrm_ref.solvers.allocation.states import States
@@ -26,7 +26,7 @@ class Plan:
 
     `bound` is the criterion ε(m,k). `budget_to_match` is the least budget at which this policy's
     criterion is at most the optimal one. Under a penalty of your own it is None if ten times the
-    examples are not enough.
+    examples are not enough, or ten times the greatest budget that `PENALTY_VALUES` allows.
     """
 
     collect: Vector
@@ -112,6 +112,8 @@ def allocate(
         raise ValueError(
             f"budget is {budget}, but it takes {to_floor} to bring each class up to {floor}"
         )
+    if not convex_from(formula):  # Each policy will be followed step by step.
+        check_values((budget - to_floor) * len(k))
     orbits = optimal_orbits(sum(held) + budget, k, p, formula, start)
     optima = Allocations(k, p, classes, orbits, formula)
 

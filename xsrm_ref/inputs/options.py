@@ -1,8 +1,10 @@
 """The penalty and the query rule: each is a name from its one table, or a user's function."""
 
 import copyreg
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any, TypeVar
 
 from xsrm_ref.exact import Exact
@@ -59,15 +61,16 @@ class _OwnFormula:
     def __init__(self, function: Callable[[int, int], Any]) -> None:
         self._function = function
         self._seen: dict[int, list[tuple[int, Exact]]] = {}
+        self._first: dict[int, tuple[int, float]] = {}
 
-    def __call__(self, m_i: int, k_i: int, math: object) -> Exact:
+    def __call__(self, m_i: int, k_i: int, arithmetic: object = None) -> Exact:
         if len(self._seen) > _SIZES_KEPT:
             self._seen.clear()
         seen = self._seen.setdefault(m_i, [])
         place = bisect_left(seen, k_i, key=lambda pair: pair[0])
         if place < len(seen) and seen[place][0] == k_i:
             return seen[place][1]
-        value = self._evaluate(m_i, k_i)
+        value = _checked(self._function(m_i, k_i), m_i, k_i)
         if m_i > 1:  # At 1 even the paper's own penalty is 0 for every k.
             for lower in seen[max(place - 1, 0) : place]:
                 _check_rise(m_i, lower, (k_i, value))
@@ -76,12 +79,29 @@ class _OwnFormula:
         seen.insert(place, (k_i, value))
         return value
 
-    def _evaluate(self, m_i: int, k_i: int) -> Exact:
-        name, answer = f"penalty({m_i}, {k_i})", self._function(m_i, k_i)
-        value = answer if isinstance(answer, Exact) else Exact(rational(answer, name))
-        if value < 0:
-            raise ValueError(f"{name} must not be negative, but it is {value}")
+    def in_doubles(self, m_i: int, k_i: int) -> float:
+        """The value as `Exact.rough` gives it. Making a float exact would take far longer."""
+        answer, value = self._function(m_i, k_i), 0.0
+        if isinstance(answer, float):
+            value = float(answer)
+        elif type(answer) in (int, Fraction) and answer.numerator.bit_length() < 1000:
+            value = answer.numerator / answer.denominator
+        if not 0 < value < math.inf:
+            value = _checked(answer, m_i, k_i).rough()
+        if len(self._first) > _SIZES_KEPT:
+            self._first.clear()
+        other_k, other = self._first.setdefault(m_i, (k_i, value))
+        if other_k != k_i and not (value > other if k_i > other_k else value < other):
+            self(m_i, other_k), self(m_i, k_i)  # Their exact values must rise.
         return value
+
+
+def _checked(answer: Any, m_i: int, k_i: int) -> Exact:
+    name = f"penalty({m_i}, {k_i})"
+    value = answer if isinstance(answer, Exact) else Exact(rational(answer, name))
+    if value < 0:
+        raise ValueError(f"{name} must not be negative, but it is {value}")
+    return value
 
 
 def _check_rise(m_i: int, lower: tuple[int, Exact], higher: tuple[int, Exact]) -> None:

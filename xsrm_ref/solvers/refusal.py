@@ -14,9 +14,10 @@ def at_most(x: float) -> str:
     return f"{context(3, ROUND_CEILING).create_decimal_from_float(x):g}"
 
 
-def unfinished(error: LimitError, k: Vector, gap: float) -> LimitError:
+def unfinished(error: LimitError, k: Vector, gap: float, name: str = "k") -> LimitError:
     """The refusal with the best k so far. No criterion is below 1 - `gap` times that of k."""
+    hint = _TIES * (gap < 1e-10 and " tie" not in str(error))
     return LimitError(
-        f"{error}. The best so far is k = {k}, and the least criterion is within a gap of "
-        f"{at_most(100 * max(0, gap))}% of its own{_TIES * (gap < 1e-10)}"
+        f"{error}. The best so far is {name} = {k}, and the least criterion is within a gap of "
+        f"{at_most(100 * max(0, gap))}% of its own{hint}"
     )

@@ -7,5 +7,6 @@ divisor, guess    the t steps of highest priority, and a guess at them
 states, shares    m(t) under each rule
 matching          the t at which it reaches a given ε
 optima, menus     Definition 3
+sieve             the sizes that it need consider under a penalty of unknown shape
 orbits            its argmin set
 """

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from xsrm_ref import limits
+from xsrm_ref.exact import Exact
 from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.paper.nm import exact_gain, steepest_descent
 from xsrm_ref.paper.penalty import Penalty
@@ -38,7 +39,10 @@ class Curve:
         if penalty.any_arithmetic:
             self.rough = lambda m: weight * penalty.formula(m, k, math)
         else:
-            self.rough = cache(lambda m: weight * float(penalty(_rational(m), k)))
+            own = getattr(
+                penalty.formula, "in_doubles", lambda m, k: float(penalty(Fraction(m), k))
+            )
+            self.rough = cache(lambda m: weight * own(m, k))
 
     def value(self, m: int) -> Enclosed:
         """f(m)."""
@@ -67,6 +71,11 @@ class Curve:
             lambda: exact_gain(self._p, m, self._k, self._penalty, step) / step,
         )
 
+    def score_by(self, rule: Callable[..., Exact], m: int, step: int) -> Enclosed:
+        """The score of any other rule."""
+        score = rule(self._p, m, self._k, self._penalty, step)
+        return Enclosed(rough := score.rough(), abs(rough), lambda: score)
+
     # For guesses only: the score and the gain of a step whose middle is the real size x.
 
     def smooth_score(self, x: float, step: int) -> float:
@@ -94,7 +103,3 @@ def check_values(count: int) -> None:
             f"a penalty of unknown shape must be examined at {count:,} sizes",
             "use a named penalty or fewer examples",
         )
-
-
-def _rational(m: float) -> int | Fraction:
-    return m if isinstance(m, int) else Fraction(m)

@@ -9,7 +9,7 @@ from xsrm_ref.exact import Exact
 RELATIVE_ERROR = 2.0**-44
 """512 roundings of 2⁻⁵³. A logarithm counts 20, and each named penalty's gain takes under 100."""
 
-_UNDERFLOW = 2.0**-1000  # Near the least double, a rounding error is absolute and not relative.
+UNDERFLOW = 2.0**-1000  # Near the least double, a rounding error is absolute and not relative.
 _DIGITS = 30  # Enough to part the gains of priors that differ in the last place of a double.
 
 
@@ -23,7 +23,7 @@ class Enclosed:
 
     def __init__(self, rough: float, scale: float, compute: Callable[[], Exact]) -> None:
         self.rough = rough
-        self.error = RELATIVE_ERROR * scale + _UNDERFLOW
+        self.error = RELATIVE_ERROR * scale + UNDERFLOW
         self._compute = compute
         self._exact: Exact | None = None
         self._digits: Decimal | None = None

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -59,14 +59,18 @@ class Scores(Ladder):
 
 
 class Hull(Ladder):
-    """The gains of the lower convex hull of a curve, on the sizes from `start` to `cap`."""
+    """The gains of the lower convex hull of a curve, on the sizes from `start` to `cap`.
 
-    def __init__(self, curve: Curve, start: int, cap: int) -> None:
+    Given `sizes`, it is the hull of those and the two ends alone.
+    """
+
+    def __init__(self, curve: Curve, start: int, cap: int, sizes: Sequence[int] = ()) -> None:
         super().__init__(curve, start, 1, curve.smooth_gain)
         self.cap = cap
         self.tail = max(start, min(curve.convex_from or cap, cap))
         """The curve is convex from here to `cap`."""
-        early = range(start, self.tail) if self.tail < cap else ()  # Only a tail needs them.
+        self.early = sorted({start, *sizes} - {cap}) if sizes else range(start, self.tail)
+        early = self.early if self.tail < cap else ()  # Only a tail needs their gains.
         self._least_early_gain = min([curve.gain(m, 1) for m in early], default=None)
 
     def corner_below(self, m: int) -> int:
@@ -109,7 +113,7 @@ class Hull(Ladder):
         def tangent(a: int) -> int:
             return self.first_in_tail(lambda m: is_below(a, m, m + 1))
 
-        for m in range(self.start + 1, self.tail):
+        for m in self.early[1:]:
             while len(corners) > 1 and not is_below(corners[-2], corners[-1], m):
                 corners.pop()
             corners.append(m)

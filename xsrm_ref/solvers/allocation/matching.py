@@ -1,9 +1,11 @@
 """How many steps a rule needs before ε(m,k) is as low as at some other m."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import islice
 
+from xsrm_ref import limits
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.allocation.bisection import first
 from xsrm_ref.solvers.allocation.curves import Curve
@@ -30,8 +32,14 @@ def steps_to_match(states: States, curves: Sequence[Curve], optimum: Vector) -> 
     if all(map(_always_falls, curves, start)):
         # A smaller total cannot match: more examples would then beat the optimum.
         return _root(cache(lambda t: excess(states.after(t))), sum(optimum) - sum(start))
-    walk = islice(states, HORIZON * sum(optimum) - sum(start) + 1)
-    return next((t for t, m in enumerate(walk) if excess(m) <= ZERO), None)
+    # Doubles show at once that most states lie above the optimum.
+    roughs, target = [curve.rough for curve in curves], total([*map(Curve.value, curves, optimum)])
+    above = target.rough + 4 * target.error
+    most = min(HORIZON * sum(optimum) - sum(start), HORIZON * limits.PENALTY_VALUES // len(start))
+    for t, m in enumerate(islice(states, most + 1)):
+        if not above < math.fsum([f(m_i) for f, m_i in zip(roughs, m)]) and excess(m) <= ZERO:
+            return t
+    return None
 
 
 def _root(excess: Callable[[int], Enclosed], low: int) -> int:

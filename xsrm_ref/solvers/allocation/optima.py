@@ -9,17 +9,26 @@
    leaves each class a short menu of sizes, and `menus.cheapest` chooses among them.
 """
 
-from collections.abc import Iterator
-from itertools import chain, takewhile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, pairwise, takewhile
 
+from xsrm_ref import limits
 from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.paper.penalty import Penalty
-from xsrm_ref.solvers.allocation.curves import check_values, curves
+from xsrm_ref.solvers.allocation import enclosed
+from xsrm_ref.solvers.allocation.curves import Curve, check_values, convex_from, curves
 from xsrm_ref.solvers.allocation.divisor import apportion
 from xsrm_ref.solvers.allocation.enclosed import ZERO, Enclosed, multiple
 from xsrm_ref.solvers.allocation.ladders import Hull
 from xsrm_ref.solvers.allocation.menus import Menu, cheapest, work
 from xsrm_ref.solvers.allocation.orbits import Orbit
+from xsrm_ref.solvers.allocation.sieve import Kind, sieve
+from xsrm_ref.solvers.refusal import unfinished
+from xsrm_ref.solvers.vectors import replaced
+
+_EXACT = 50  # A size in exact arithmetic takes as long as so many partial answers.
+_PROBES = 20
 
 
 def optimal_orbits(
@@ -28,10 +37,20 @@ def optimal_orbits(
     """The argmin set, as disjoint orbits."""
     if not (surplus := total - sum(floors)):
         return frozenset({Orbit(floors)})
+    if len(k) == 1:
+        return frozenset({Orbit((total,))})
     kinds = list(zip(curves(k, priors, penalty), floors))
-    distinct = dict.fromkeys(kinds)
-    check_values(sum([surplus for curve, _ in distinct if curve.convex_from is None]))
-    shared = {(curve, floor): Hull(curve, floor, floor + surplus) for curve, floor in distinct}
+    sizes: dict[Kind, list[int]] = {kind: [] for kind in kinds}
+    good: list[Vector] = []
+    if not convex_from(penalty):
+        check_values(surplus * len(sizes))
+        sizes, m, gap = sieve(kinds, surplus)
+        good.append(m)
+        with _naming(kinds, m, gap):
+            work().spend(
+                _EXACT * sum([len(own) for (f, _), own in sizes.items() if _is_rugged(f, own)])
+            )
+    shared = {kind: Hull(*kind, kind[1] + surplus, own) for kind, own in sizes.items()}
     hulls = [shared[kind] for kind in kinds]
 
     m, last, following = apportion(hulls, surplus)
@@ -43,9 +62,36 @@ def optimal_orbits(
     base[last.i] = hulls[last.i].corner_below(m[last.i])
     rest = total - sum(base)
     costs = {pair: _ReducedCosts(*pair, multiplier) for pair in dict.fromkeys(zip(hulls, base))}
-    gap = min([own.at(own.base + rest) for own in costs.values()])
-    menus = {pair: own.menu(gap) for pair, own in costs.items()}
-    return frozenset(cheapest([menus[pair] for pair in zip(hulls, base)], total, gap))
+    own = [costs[pair] for pair in zip(hulls, base)]
+    taker = own.index(min(costs.values(), key=lambda each: each.at(each.base + rest)))
+    good.append(replaced(tuple(base), taker, base[taker] + rest))
+    most, m = min([(_sum([*map(_ReducedCosts.at, own, m)]), m) for m in good])
+    with _naming(kinds, m, 0 if most is ZERO else most.rough + most.error):
+        menus = {each: each.menu(most) for each in costs.values()}
+        return frozenset(cheapest([menus[each] for each in own], total, most))
+
+
+def _is_rugged(curve: Curve, sizes: list[int]) -> bool:
+    """Whether so many sizes remain through ties or bumps, and not a bend too slight for doubles."""
+    if len(probes := sizes[len(sizes) // 2 :][:_PROBES]) < _PROBES:
+        return True
+    chords = [curve.gain(a, b - a) for a, b in pairwise(probes)]
+    return {a.compare(b) for a, b in pairwise(chords)} not in ({1}, {-1})
+
+
+def _sum(costs: list[Enclosed]) -> Enclosed:
+    costs = [cost for cost in costs if cost is not ZERO]
+    return enclosed.total(costs) if costs else ZERO
+
+
+@contextmanager
+def _naming(kinds: Sequence[Kind], m: Vector, gap: float) -> Iterator[None]:
+    """A refusal names m, whose ε is at most the gap above the least."""
+    try:
+        yield
+    except limits.LimitError as error:
+        value = sum([curve.rough(m_i) for (curve, _), m_i in zip(kinds, m)])
+        raise unfinished(error, m, min(1, gap / value) if value else 0, "m") from None
 
 
 class _ReducedCosts:
@@ -63,7 +109,7 @@ class _ReducedCosts:
         """The sizes whose reduced cost is at most the gap."""
         if gap is ZERO and not self._offers_the_multiplier():
             return {self.base: ZERO}
-        early = ((m, self.at(m)) for m in range(self._hull.start, self._hull.tail))
+        early = ((m, self.at(m)) for m in self._hull.early)
         return {m: cost for m, cost in chain(early, self._tail(gap)) if cost <= gap}
 
     def _offers_the_multiplier(self) -> bool:

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
+from heapq import heapify, heapreplace
 from itertools import islice
 
 from xsrm_ref.exact import Exact
 from xsrm_ref.paper import nm
 from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.paper.penalty import PENALTIES, Penalty
-from xsrm_ref.paper.trajectory import m_of_t
 from xsrm_ref.solvers.allocation.bisection import first
 from xsrm_ref.solvers.allocation.curves import Curve, check_values, convex_from, curves
-from xsrm_ref.solvers.allocation.divisor import apportion
+from xsrm_ref.solvers.allocation.divisor import Offer, apportion
+from xsrm_ref.solvers.allocation.enclosed import Enclosed
 from xsrm_ref.solvers.allocation.guess import level
 from xsrm_ref.solvers.allocation.ladders import Scores
 from xsrm_ref.solvers.allocation.shares import in_shares
@@ -39,10 +40,23 @@ class States:
         self._rule, self._penalty, self._step = rule, penalty, step
 
     def __iter__(self) -> Iterator[Vector]:
-        """m(0), m(1), … by the definition. A step changes one score, so the others are kept."""
-        score = partial(self._rule, epsilon=self._penalty, step=self._step)
-        remembering = lru_cache(2 * len(self._k))(score)
-        return m_of_t(self._start, self._k, self._priors, remembering, self._step)
+        """m(0), m(1), … A step changes one score, so the others wait on a heap."""
+        own, m = curves(self._k, self._priors, self._penalty), list(self._start)
+        score = lru_cache(2 * len(m))(self._score)  # Equal classes get one object, and tie at once.
+        yield self._start
+        heapify(offers := [Offer(score(own[i], m_i), i, m_i) for i, m_i in enumerate(m)])
+        while True:
+            i = offers[0].i
+            m[i] += self._step
+            yield tuple(m)
+            heapreplace(offers, Offer(score(own[i], m[i]), i, m[i]))
+
+    def _score(self, curve: Curve, m: int) -> Enclosed:
+        if self._rule is nm.steepest_descent:
+            return curve.score(m, self._step)
+        if self._rule is nm.exact_gain:
+            return curve.gain(m, self._step)
+        return curve.score_by(self._rule, m, self._step)
 
     def after(self, t: int) -> Vector:
         """m(t)."""
