@@ -1,6 +1,7 @@
 """Finite structures, a user's own structure, and the bounds on the true loss."""
 
 import math
+import time
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, islice
@@ -123,6 +124,32 @@ def other_refusals(seeds):
         ratio(f"{name}, a refusal: sorts", pairs, 300, at_most=True)
 
 
+def long_refusals(seeds):
+    random, spent = Random(seeds[0]), []
+    sample = [[random.random() for _ in range(500_000)] for _ in range(2)]
+
+    class Timed:
+        def __call__(self, x):
+            return x > 0.5
+
+        def classify_all(self, points):
+            start = time.process_time()
+            answers = [x > 0.5 for x in points]
+            spent.append(time.process_time() - start)
+            return answers
+
+    family, start = xr.Family(lambda *_: Timed(), range(1, 10**9)), time.process_time()
+    try:
+        xr.select(family, sample, (0.5, 0.5), const=1e-3)
+    except xr.LimitError:
+        pairs = [(time.process_time() - start - sum(spent), sort_time())]
+        ratio(
+            "Family, 10^6 points, a refusal less its classifiers: sorts", pairs, 300, at_most=True
+        )
+    else:
+        raise SystemExit("the search was not refused")
+
+
 def bounds(seeds):
     random, halves = Random(seeds[0]), (0.5, 0.5)
     sample = xr.Sample([[random.gauss(i, 1) for _ in range(500_000)] for i in range(2)])
@@ -132,4 +159,4 @@ def bounds(seeds):
     alone("holdout_bound, the same", timed(xr.holdout_bound, c, sample, halves)[0])
 
 
-JOBS = [finite, own_structure, other_refusals, bounds]
+JOBS = [finite, own_structure, other_refusals, long_refusals, bounds]

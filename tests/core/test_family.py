@@ -154,3 +154,19 @@ CELLS = xr.Problem([xr.Discrete([0]), xr.Discrete([1])], H)
 def test_the_error_names_the_cause(kind, call, text):
     with pytest.raises(kind, match=text):
         call()
+
+
+@pytest.mark.parametrize("classes", [2, 256, 300])
+@pytest.mark.parametrize("kind", [int, float, np.int16, np.float32])
+def test_a_fit_has_the_same_loss_whatever_type_its_answers_have(kind, classes):
+    # The last class alone loses its second point.
+    sample = [[2 * i, 2 * i + 1] for i in range(classes)]
+    fit = xr.Family(lambda *_: lambda x: kind(x // 2 if x < 2 * classes - 1 else 0), [1])
+    assert xr.select(fit, sample, [F(1, classes)] * classes).loss == F(1, 2 * classes)
+
+
+@pytest.mark.parametrize("answer", [2, -1, 256, 0.5, "0"])
+def test_an_answer_that_is_no_class_names_its_point(answer):
+    fit = xr.Family(lambda *_: lambda x: answer if x == 7 else 0, [1])
+    with pytest.raises(ValueError, match=f"gave {answer!r} for the point 7,"):
+        xr.select(fit, [[1, 2], [7, 8]], (0.5, 0.5))

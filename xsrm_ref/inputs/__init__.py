@@ -1,7 +1,7 @@
 """The one boundary. Each argument from a user is read here, once, into a clean value."""
 
 from xsrm_ref.display import written
-from xsrm_ref.inputs.classifiers import checked_classifier, classify, predictions
+from xsrm_ref.inputs.classifiers import checked_classifier, classify, mistakes, predictions
 from xsrm_ref.inputs.columns import Real, column, hashable, on_the_line, plain, real
 from xsrm_ref.inputs.containers import items, keyed, unpack
 from xsrm_ref.inputs.distributions import probabilities
@@ -54,6 +54,7 @@ __all__ = [
     "in_class_order",
     "items",
     "keyed",
+    "mistakes",
     "named",
     "on_the_line",
     "ordered",

@@ -1,7 +1,10 @@
 """A user's classifier, whose answers must be classes."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from numbers import Integral
+from contextlib import suppress
+from itertools import accumulate, pairwise, repeat
+from numbers import Integral, Real
+from operator import ne
 from typing import Any
 
 from xsrm_ref.inputs.columns import plain
@@ -9,7 +12,7 @@ from xsrm_ref.inputs.containers import unpack
 from xsrm_ref.inputs.labels import pass_for_indices
 from xsrm_ref.inputs.rows import heading
 from xsrm_ref.inputs.text import brief
-from xsrm_ref.paper.loss import Classifier
+from xsrm_ref.paper.loss import Classifier, Vector
 
 _Reading = Callable[[Any, Any], int]
 """Gives the class index for an answer. An error names the point, which is the second argument."""
@@ -23,19 +26,46 @@ def predictions(
     A classifier that has the method `classify_all(points)` is asked only once. One that has a
     `heading` is refused the rows of a table with other columns.
     """
+    return _indices(classifier, points, classes, _answers(classifier, points))
+
+
+def mistakes(classifier: Classifier, points: Sequence[Any], m: Vector) -> list[bytes]:
+    """For each class, a byte for each of its mᵢ points in turn: 1 for a wrong answer, else 0."""
+    answers, spans = _answers(classifier, points), enumerate(pairwise(accumulate(m, initial=0)))
+    with suppress(TypeError, ValueError):  # Small integers need no look at each answer in Python.
+        if not (codes := bytes(answers)).translate(None, bytes(range(len(m)))):
+            return [
+                codes[a:b].translate((b"\1" * i + b"\0").ljust(256, b"\1")) for i, (a, b) in spans
+            ]
+    answers = _indices(classifier, points, len(m), answers)
+    return [bytes(map(ne, repeat(i), answers[a:b])) for i, (a, b) in spans]
+
+
+def _answers(classifier: Classifier, points: Sequence[Any]) -> Sequence[Any]:
     if isinstance(names := getattr(classifier, "heading", None), tuple):
         heading(points, "points", names)
     at_once = getattr(_checked(classifier), "classify_all", None)
-    answers = list(unpack(at_once(points), "its answers") if at_once else map(classifier, points))
+    answers = unpack(at_once(points), "its answers") if at_once else list(map(classifier, points))
     if len(answers) != len(points):
         raise ValueError(f"classifier gave {len(answers)} answers for {len(points)} points")
+    return answers
+
+
+def _indices(
+    classifier: Classifier,
+    points: Sequence[Any],
+    classes: int | Sequence[Hashable],
+    answers: Sequence[Any],
+) -> list[int]:
     read = _reading(classifier, range(classes) if isinstance(classes, int) else classes, answers)
-    if set(map(type, answers)) != {int}:
+    kinds = set(map(type, answers))
+    if len(kinds) != 1 or not (isinstance(answers[0], Real | str) or _is_boolean(answers[0])):
         return list(map(read, answers, points))
-    index, place = {}, 0
+    index, place = {}, 0  # Equal answers of one such type are read once.
     for y in dict.fromkeys(answers):  # In the order of their first places.
         index[y] = read(y, points[place := answers.index(y, place)])
-    return answers if list(index) == list(index.values()) else list(map(index.__getitem__, answers))
+    unchanged = kinds == {int} and list(index) == list(index.values())
+    return list(answers if unchanged else map(index.__getitem__, answers))
 
 
 def checked_classifier(classifier: Classifier, classes: Sequence[Hashable]) -> Classifier:
@@ -111,4 +141,8 @@ def _index(answer: Any, x: Any, classes: int) -> int:
 
 def _is_index(answer: Any, classes: int) -> bool:
     is_integer = type(answer) is int or isinstance(answer, Integral)
-    return (is_integer or type(answer).__name__ in ("bool", "bool_")) and 0 <= answer < classes
+    return (is_integer or _is_boolean(answer)) and 0 <= answer < classes
+
+
+def _is_boolean(answer: Any) -> bool:
+    return type(answer).__name__ in ("bool", "bool_")

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import chain, repeat
-from operator import ne
+from itertools import chain
 from typing import Any, NamedTuple
 
 from xsrm_ref import inputs
@@ -50,8 +49,7 @@ class Scorer:
             return None
         if not callable(classifier):
             raise TypeError(f"{self._origin} must return a callable or None, not {classifier!r}")
-        answers = iter(inputs.predictions(classifier, self._points, len(self._m)))
-        wrong = [bytes(map(ne, repeat(i, m_i), answers)) for i, m_i in enumerate(self._m)]
+        wrong = inputs.mistakes(classifier, self._points, self._m)
         mistakes = tuple([int.from_bytes(own, "little") for own in wrong])
         self._seen.add(mistakes)
         loss = sum([w * own.bit_count() for w, own in zip(self._weights, mistakes)])
