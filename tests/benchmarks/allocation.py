@@ -1,6 +1,8 @@
 """Definition 3, many steps of NM, budgets and known densities."""
 
+import gc
 import math
+import time
 from fractions import Fraction
 from itertools import pairwise
 from random import Random
@@ -8,7 +10,7 @@ from random import Random
 import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
 from tests.benchmarks.structures import sort_time
-from tests.benchmarks.timing import agree, alone, peak_megabytes, ratio, timed
+from tests.benchmarks.timing import agree, alone, forget, peak_megabytes, ratio, timed
 
 _NOT_QUADRATIC = 20  # At ten times the size, n log n takes 13 times as long, and n² 100 times.
 
@@ -116,7 +118,7 @@ def densities(seeds):
         problem = xr.Problem([xr.PiecewiseUniform(sides[i::3]) for i in range(3)], (0.5, 0.3, 0.2))
         cuts = sorted(random.random() for _ in range(count))
         classifier = xr.LineClassifier(cuts, random.choices(range(3), k=count + 1))
-        return timed(problem.true_loss, classifier)[0], timed(problem.k_star, xr.Thresholds())[0]
+        return _first(problem.true_loss, classifier), _first(problem.k_star, xr.Thresholds())
 
     times = [list(zip(pieces(30_000, seed), pieces(3000, seed))) for seed in seeds]
     for name, pairs in zip(("true_loss", "k_star"), zip(*times)):
@@ -132,11 +134,27 @@ def densities(seeds):
         [_shares([random.random() for _ in range(count)]) for _ in range(2)]
         for count in (20_000, 2000)
     )
-    seconds, loss = timed(bayes_loss, large)
-    agree(loss, math.fsum(map(min, *large)) / 2)
+    seconds = _first(bayes_loss, large)
+    agree(bayes_loss(large), math.fsum(map(min, *large)) / 2)
     job = "Discrete and its Bayes loss, 20,000 floats / 2,000"
-    ratio(job, [(seconds, timed(bayes_loss, small)[0])], _NOT_QUADRATIC, at_most=True)
+    ratio(job, [(seconds, _first(bayes_loss, small))], _NOT_QUADRATIC, at_most=True)
     alone("Discrete, 20,000 floats", seconds, f"peak {peak_megabytes(bayes_loss, large):.0f} MB")
+
+
+def _first(function, *args):
+    """The time of one call, in which the collector sees only what that call makes.
+
+    A large call is timed once. The least of five would spare a small one its first work on a
+    problem, and every full collection of the other benchmarks' libraries.
+    """
+    forget()
+    gc.collect()
+    gc.freeze()
+    start = time.process_time()
+    function(*args)
+    seconds = time.process_time() - start
+    gc.unfreeze()
+    return seconds
 
 
 def _shares(weights):

@@ -107,6 +107,9 @@ def bisection(total, k, priors, priority, floor):
             low, many = cutoff, sizes
         else:
             high, few = cutoff, sizes
+    else:  # Some classes tie for the last steps, which go to the lowest.
+        tied = [i for i, m in enumerate(few) if m < many[i]][: total - sum(few)]
+        sizes = [m + (i in tied) for i, m in enumerate(few)]
     return tuple(sizes)
 
 

@@ -54,9 +54,9 @@ def fitted(structure, sample, priors):
     return xr.select(structure, sample, priors).classifier, sample, priors
 
 
-def stripes(count):
-    pieces = [[(j, j + 1) for j in range(i, count, 2)] for i in (0, 1)]
-    return xr.Problem([xr.PiecewiseUniform(own) for own in pieces], HALVES)
+def stripes(count, classes=2):
+    pieces = [[(j, j + 1) for j in range(i, count, classes)] for i in range(classes)]
+    return xr.Problem([xr.PiecewiseUniform(own) for own in pieces], [1 / classes] * classes)
 
 
 def side_by_side(classes):
@@ -173,6 +173,7 @@ def calls(folder):
         "copy of a run, points": (2000, lambda n: P(copy.deepcopy, advanced(n))),
         "pickle of a run, points": (2000, lambda n: P(pickle.dumps, advanced(n))),
         "nm_trajectory, steps": (1000, lambda n: P(trajectory, n)),
+        "nm_trajectory, classes": (30, lambda M: P(lambda *given: list(islice(xr.nm_trajectory(*given), 1000)), *vectors(M))),
         "nm_state, classes": (100, lambda M: P(xr.nm_state, *vectors(M), 10**9)),
         "optimal_allocations, classes": (100, lambda M: P(xr.optimal_allocations, 10**9, *vectors(M)[1:])),
         "optimal_allocations, near ties": (100, lambda M: P(xr.optimal_allocations, 5 * M // 2 + 1, [2] * M, nearly_equal(M), floor=2)),
@@ -183,6 +184,7 @@ def calls(folder):
         "problem.sample, points": (10**4, lambda n: P(EXAMPLE.sample, (n, n, n))),
         "true_loss, pieces": (300, lambda r: P(stripes(r).true_loss, xr.LineClassifier(range(1, r), [0, 1] * (r // 2)))),
         "true_loss, classes": (100, lambda M: P(side_by_side(M).true_loss, staircase(M))),
+        "true_loss, classes and pieces": (100, lambda M: P(stripes(30 * M, M).true_loss, xr.LineClassifier(range(1, 30 * M), [*range(M)] * 30))),
         "k_star on a finite domain, classes": (5, lambda M: P(scattered(M).k_star, wide)),
         "k_star, pieces": (300, lambda r: P(stripes(r).k_star, LINE)),
         "compare, seeds": (2, lambda s: P(xr.compare, EXAMPLE, LINE, 30, seeds=s)),

@@ -325,3 +325,11 @@ def test_ends_that_doubles_cannot_tell_apart_keep_their_order(origin, unit):
     problem = xr.Problem(list(map(xr.PiecewiseUniform, pieces)), (0.5, 0.5))
     assert (problem.bayes_loss, problem.k_star(xr.Intervals())) == (0, (6, 6))
     assert problem.true_loss(xr.LineClassifier(ends[1:4], [0, 1, 0, 1])) == F(1, 6)
+
+
+def test_the_true_loss_tells_apart_ends_that_round_to_one_double():
+    tiny = F(1, 10**30)
+    pieces = [[(1, 1 + 4 * tiny)], [(1 + 2 * tiny, 1 + 10 * tiny)]]
+    problem = xr.Problem(map(xr.PiecewiseUniform, pieces), (0.5, 0.5))
+    c = xr.LineClassifier([1 + tiny, 1 + 3 * tiny, 1 + 5 * tiny], [0, 1, 0, 1])
+    assert problem.class_losses(c) == (F(2, 4), F(2, 8))

@@ -185,3 +185,11 @@ def test_without_the_extra_the_command_says_how_to_get_it(command, monkeypatch, 
     monkeypatch.delitem(sys.modules, "xsrm_ref.plot")
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     assert "pip install '.[plot]'" in command(f"{name} --plot a.png").refusal
+
+
+@pytest.mark.filterwarnings("error")  # matplotlib warns when the axes have no room.
+@pytest.mark.parametrize(("classes", "named"), [(40, True), (100, False)])
+def test_the_legend_of_many_classes_leaves_room_for_the_picture(classes, named):
+    ax = plot.sample([[(i, i)] for i in range(classes)])
+    ax.figure.canvas.draw()
+    assert ax.get_position().height > 0.7 and (ax.get_legend() is not None) == named

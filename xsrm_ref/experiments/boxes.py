@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import accumulate
+from operator import sub
 from statistics import median_low
 from typing import Any
 
@@ -114,18 +116,27 @@ class Runs:
     """Disjoint intervals in order, which measure their overlap with another by bisection."""
 
     def __init__(self, runs: Iterable[tuple[Fraction, Fraction]]) -> None:
-        self._lows: list[tuple[float, Fraction]] = []
-        self._lengths = [Fraction()]  # Of all the runs before each.
-        for low, high in runs:
-            self._lows.append(_key(low))
-            self._lengths.append(self._lengths[-1] + (high - low))
+        self._ends = [end for run in runs for end in run]
+        self._doubles = [_key(end)[0] for end in self._ends]
+        lengths = map(sub, self._ends[1::2], self._ends[::2])
+        self._lengths = list(accumulate(lengths, initial=Fraction()))  # Of all runs before each.
 
-    def length_below(self, x: Fraction) -> Fraction:
-        """The total length of the runs to the left of x."""
-        if not (begun := bisect_right(self._lows, _key(x))):
-            return Fraction()
-        _, low = self._lows[begun - 1]
-        return min(self._lengths[begun], self._lengths[begun - 1] + (x - low))
+    def length_in(self, low: Fraction, high: Fraction) -> Fraction:
+        """The total length of the runs between two points."""
+        a, b = self._place(low), self._place(high)
+        if a == b:
+            return high - low if a % 2 else self._lengths[0]
+        return self._length_below(high, b) - self._length_below(low, a)
+
+    def _place(self, x: Fraction) -> int:
+        """The number of ends up to x. It is odd inside a run."""
+        rough = _key(x)[0]
+        near = bisect_left(self._doubles, rough), bisect_right(self._doubles, rough)
+        return bisect_right(self._ends, x, *near)
+
+    def _length_below(self, x: Fraction, place: int) -> Fraction:
+        whole = self._lengths[place // 2]
+        return whole + (x - self._ends[place - 1]) if place % 2 else whole
 
 
 def _union(sides: Iterable[Side]) -> list[Side]:

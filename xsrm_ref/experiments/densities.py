@@ -3,18 +3,18 @@
 import math
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from random import Random
 from typing import Any
 
 from xsrm_ref import inputs
 from xsrm_ref.experiments.boxes import Runs, volume
 from xsrm_ref.experiments.masses import masses_of, points_with_masses
-from xsrm_ref.inputs import Labels, Number, brief, column, hashable
+from xsrm_ref.inputs import Number, brief, column, hashable
 from xsrm_ref.inputs.boxes import Box, Side, checked_box, checked_side
 from xsrm_ref.paper.loss import Classifier
 from xsrm_ref.structures import LineClassifier
@@ -49,39 +49,14 @@ class Uniform(_Mixture):
         """The d of R^d."""
         return len(self.boxes[0])
 
-    def accuracy(self, classifier: Classifier, i: int, classes: Labels) -> Fraction:
-        """The probability that the classifier answers i."""
-        if isinstance(classifier, LineClassifier) and self.dimensions == 1:
-            if i == 0:  # Once serves all the classes.
-                _check_labels(classifier.labels, classes)
-            runs = Runs(self._runs(classifier, i))
-            right = [
-                runs.length_below(high) - runs.length_below(low) for ((low, high),) in self.boxes
-            ]
-        elif hasattr(classifier, "regions"):
-            regions = [list(classifier.regions(box)) for box in self.boxes]
-            _check_labels([label for own in regions for _, label in own], classes)
-            right = [sum([_volume(box) for box, y in own if y == i], Fraction()) for own in regions]
-        else:
-            on_the_line = "be a LineClassifier or " * (self.dimensions == 1)
-            raise TypeError(
-                f"classifier must {on_the_line}have the method regions(box), as a pruning has, "
-                f"for its true loss to be exact: it is {brief(classifier)}"
-            )
-        return sum([height * size for height, size in zip(self._heights, right)], Fraction())
-
-    def _runs(self, classifier: LineClassifier, i: int) -> list[Side]:
-        """Where the classifier answers i, between the first and the last end."""
-        first, last = self._span
-        start, stop = bisect_right(classifier.cuts, first), bisect_left(classifier.cuts, last)
-        ends, labels = (
-            [first, *classifier.cuts[start:stop], last],
-            classifier.labels[start : stop + 1],
-        )
-        return [(Fraction(a), Fraction(b)) for (a, b), y in zip(pairwise(ends), labels) if y == i]
+    def mass(self, sizes: Iterable[Fraction]) -> Fraction:
+        """The probability of a set that has so much volume in each box."""
+        parts = [height * size for height, size in zip(self._heights, sizes) if size]
+        return sum(parts, Fraction())
 
     @cached_property
-    def _span(self) -> Side:
+    def span(self) -> Side:
+        """The least and the greatest end, along the first coordinate."""
         return min(box[0][0] for box in self.boxes), max(box[0][1] for box in self.boxes)
 
     @cached_property
@@ -196,6 +171,39 @@ class Discrete(_Mixture):
 Density = PiecewiseUniform | UniformBoxes | Discrete
 
 
+def accuracies(densities: Sequence[Uniform], classifier: Classifier) -> list[Fraction]:
+    """For each class i, the probability under its density that the classifier answers i."""
+    on_the_line, found = densities[0].dimensions == 1, []
+    if isinstance(classifier, LineClassifier) and on_the_line:
+        _check_labels(classifier.labels, len(densities))
+        for f, runs in zip(densities, _runs(classifier, densities)):
+            found.append(f.mass([runs.length_in(*side) for (side,) in f.boxes]))
+    elif hasattr(classifier, "regions"):
+        for i, f in enumerate(densities):
+            regions = [list(classifier.regions(box)) for box in f.boxes]
+            _check_labels([label for own in regions for _, label in own], len(densities))
+            right = [sum([_volume(box) for box, y in own if y == i], Fraction()) for own in regions]
+            found.append(f.mass(right))
+    else:
+        raise TypeError(
+            f"classifier must {'be a LineClassifier or ' * on_the_line}have the method "
+            f"regions(box), as a pruning has, for its true loss to be exact: "
+            f"it is {brief(classifier)}"
+        )
+    return found
+
+
+def _runs(classifier: LineClassifier, densities: Sequence[Uniform]) -> Iterator[Runs]:
+    """Where the classifier gives each answer, between the first and the last end."""
+    first, last = min([f.span[0] for f in densities]), max([f.span[1] for f in densities])
+    start, stop = bisect_right(classifier.cuts, first), bisect_left(classifier.cuts, last)
+    ends = [first, *(Fraction(cut) for cut in classifier.cuts[start:stop]), last]
+    places: list[list[int]] = [[] for _ in densities]
+    for j, label in enumerate(classifier.labels[start : stop + 1]):
+        places[label].append(j)
+    return (Runs((ends[j], ends[j + 1]) for j in own) for own in places)
+
+
 def _volume(region: Iterable[Sequence[Any]]) -> Fraction:
     """A user's classifier may give the ends of its regions as any numbers."""
     return volume([(Fraction(low), Fraction(high)) for low, high in region])
@@ -207,8 +215,8 @@ def _by_volume(boxes: Sequence[Box]) -> list[Fraction]:
     return [own / total for own in volumes]
 
 
-def _check_labels(labels: Iterable[Any], classes: Labels) -> None:
-    for label in set(labels).difference(range(len(classes))):
+def _check_labels(labels: Iterable[Any], classes: int) -> None:
+    for label in set(labels).difference(range(classes)):
         raise ValueError(f"classifier has the label {label!r}, which is no class")
 
 

@@ -14,6 +14,7 @@ from xsrm_ref.experiments.densities import (
     PiecewiseUniform,
     Uniform,
     UniformBoxes,
+    accuracies,
 )
 from xsrm_ref.experiments.draws import Draws
 from xsrm_ref.inputs import Counts, Priors, Sample
@@ -87,16 +88,16 @@ class Problem:
 
     def class_losses(self, classifier: Classifier) -> tuple[Fraction, ...]:
         """The class-conditional losses Lᵢ(c) of §1."""
-        # Only its answers on all the points together show whether it gives labels or indices.
-        points = [x for f in self.densities if isinstance(f, Discrete) for x in f.points]
-        answers = iter(inputs.predictions(classifier, points, self.classes) if points else ())
-        losses = []
-        for i, f in enumerate(self.densities):
-            if isinstance(f, Discrete):
-                wrong = [mass for mass, answer in zip(f.masses, answers) if answer != i]
-                losses.append(sum(wrong, Fraction()))
-            else:
-                losses.append(1 - f.accuracy(classifier, i, self.classes))
+        if uniform := [f for f in self.densities if isinstance(f, Uniform)]:
+            losses = [1 - right for right in accuracies(uniform, classifier)]
+        else:
+            # Only its answers on all the points together show whether it gives labels or indices.
+            points = [x for f in self.densities for x in _parts(f)]
+            answers = iter(inputs.predictions(classifier, points, self.classes))
+            losses = [
+                sum([mass for mass, answer in zip(f.masses, answers) if answer != i], Fraction())
+                for i, f in enumerate(self.densities)
+            ]
         return inputs.in_class_order(losses, self.classes)
 
     def true_loss(self, classifier: Classifier) -> Fraction:

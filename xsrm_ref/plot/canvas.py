@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from xsrm_ref import display
 
 BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "frameon": False}
+_ROWS, _COLUMNS = 20, 2  # A larger legend would leave the picture no room.
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -25,6 +26,9 @@ def colour(i: int) -> Any:
 
 
 def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **place: Any) -> None:
+    if len(labels) > _ROWS * _COLUMNS:
+        return
+    place["ncol"] = 1 + (len(labels) - 1) // _ROWS
     blank = [" "] * len(labels)  # Before 3.10, a legend drops a label that starts with "_".
     for text, label in zip(ax.legend(handles, blank, **place).get_texts(), labels, strict=True):
         text.set_text(label)
