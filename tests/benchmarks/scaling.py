@@ -153,6 +153,7 @@ def calls(folder):
         "erm on a tree, points": (2000, lambda n: P(xr.erm, tree, *plane(n), (6, 6))),
         "select on a finite domain, points": (10**4, lambda n: P(xr.select, finite, [[int(10 * x) for x in own] for own in noisy(n, 2)[0]], HALVES)),
         "select on a finite domain, classes": (5, lambda M: P(xr.select, wide, overlapping(0, 100, M), [Fraction(1, M)] * M, const=0.3)),
+        "FiniteStructure and select, domain": (30_000, lambda n: lambda: xr.select(xr.FiniteStructure(range(n), [[range(n), (), range(n // 2), range(n // 2, n)]]), [[0, 1], [n - 1, 0]], HALVES)),
         "select on a Family, points": (2000, lambda n: P(xr.select, family, *noisy(n))),
         "select_two_category, points": (10**4, lambda n: P(xr.select_two_category, LINE, noisy(n, 2)[0])),
         "select_from_losses, rows": (500, lambda r: P(xr.select_from_losses, table(r), (99, 99), HALVES)),

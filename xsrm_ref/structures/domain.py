@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 from xsrm_ref import limits
 from xsrm_ref.inputs import brief, column, hashable
 from xsrm_ref.paper.structures import Points
+from xsrm_ref.solvers.finite.masks import bits, mask_of
 
 HypothesisLike = Iterable[Any] | Callable[[Any], object]
 """The points where a boolean classifier is 1, or the boolean function itself."""
@@ -50,14 +52,14 @@ class Domain:
         masks = set()
         for place, hypothesis in enumerate(hypotheses):
             budget.spend(1)
-            masks.add(sum([1 << j for j in self.places(hypothesis, f"{name}[{place}]")]))
+            masks.add(mask_of(self.places(hypothesis, f"{name}[{place}]")))
         if not masks:
             raise ValueError(f"{name} is empty")
         return sorted(masks)
 
     def subset(self, mask: int) -> Points:
         """The points of a mask."""
-        return frozenset([x for place, x in enumerate(self.points) if mask >> place & 1])
+        return frozenset(compress(self.points, bits(mask, len(self.points))))
 
 
 @dataclass(frozen=True)

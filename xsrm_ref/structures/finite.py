@@ -16,7 +16,7 @@ from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate, of_listed
 from xsrm_ref.solvers.finite import partitions
-from xsrm_ref.solvers.finite.masks import Subsets
+from xsrm_ref.solvers.finite.masks import Subsets, bits, mask_of
 from xsrm_ref.solvers.finite.shattering import largest_shattered
 from xsrm_ref.solvers.levels.minimal import minimal
 from xsrm_ref.structures.base import BuiltIn, Fitted, Search
@@ -118,7 +118,7 @@ class FiniteStructure(BuiltIn, built_in=True):
         return candidates
 
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
-        held = [sum([1 << j for j, n in enumerate(self._counts(own)) if n]) for own in sample]
+        held = [mask_of([j for j, n in enumerate(self._counts(own)) if n]) for own in sample]
         seen, uniform = reduce(or_, held), (Fraction(1, len(held)),) * len(held)
 
         @cache
@@ -139,7 +139,7 @@ class FiniteStructure(BuiltIn, built_in=True):
         certificates = []
         for i, points in enumerate(sample):
             subsets, levels = self._chain(i)
-            mask = sum([1 << place for place, label in enumerate(labels) if label == i])
+            mask = mask_of([place for place, label in enumerate(labels) if label == i])
             if mask not in subsets.places:
                 raise ValueError(
                     f"classifier is not in {self!r}: it gives {class_name(i, sample.classes)} "
@@ -195,5 +195,5 @@ class FiniteStructure(BuiltIn, built_in=True):
         return (found[0], self._from_masks(found[1])) if found else None
 
     def _from_masks(self, masks: Vector) -> FiniteClassifier:
-        places = range(len(self.domain))
-        return self.classifier([i for j in places for i, b in enumerate(masks) if b >> j & 1])
+        owners = zip(*[bits(mask, len(self.domain)) for mask in masks])
+        return self.classifier([own.index(1) for own in owners])

@@ -1,8 +1,23 @@
 """Sums over many subsets of a domain at once. A subset is a bit mask."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from operator import add
+
+_DIGITS = bytes.maketrans(b"01", b"\0\1")
+
+
+def mask_of(places: Collection[int]) -> int:
+    """The subset of these points. A shift for each would be quadratic in the domain."""
+    eights = bytearray(max(places, default=0) // 8 + 1)
+    for j in places:
+        eights[j >> 3] |= 1 << (j & 7)
+    return int.from_bytes(eights, "little")
+
+
+def bits(mask: int, size: int) -> bytes:
+    """1 or 0 for each of the points 0 … size-1, as the subset has it or not."""
+    return f"{mask:0{size}b}".encode().translate(_DIGITS)[::-1]
 
 
 class Subsets:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from operator import add
 from typing import NamedTuple
 
-from xsrm_ref.solvers.finite.masks import Subsets
+from xsrm_ref.solvers.finite.masks import Subsets, bits
 
 _PATIENCE = 6  # Steps without progress, after which the steps are halved.
 _HALVINGS = 7  # After this many, the bound hardly moves.
@@ -63,4 +63,4 @@ class Multipliers:
         for menu, costs in zip(self._menus, self._charged):
             self._present += (least := min(costs))
             mask = menu.subsets.masks[costs.index(least)]
-            self._surplus = [g + (mask >> x & 1) for x, g in enumerate(self._surplus)]
+            self._surplus = list(map(add, self._surplus, bits(mask, len(self._values))))
