@@ -306,6 +306,14 @@ def test_an_own_penalty_is_checked_in_doubles_too(penalty, cause):
         xr.nm_state((3, 3), (1, 4), (0.1, 0.9), 5, penalty=penalty)
 
 
+def test_a_float_penalty_has_the_optimum_of_the_formula_that_it_rounds():
+    k, priors = (1, 2, 5), (0.2, 0.3, 0.5)
+    own = xr.optimal_allocations(
+        10**4, k, priors, penalty=lambda m, k: math.sqrt(k * math.log(m) / m)
+    )
+    assert list(own) == list(xr.optimal_allocations(10**4, k, priors))
+
+
 def test_a_policy_that_never_matches_is_given_up_however_many_examples_are_held(monkeypatch):
     monkeypatch.setattr(xr.limits, "PENALTY_VALUES", 100)
     held = 10**9 + 1, 10**9 + 1

@@ -28,7 +28,7 @@ from xsrm_ref.solvers.refusal import unfinished
 from xsrm_ref.solvers.vectors import replaced
 
 _EXACT = 50  # A size in exact arithmetic takes as long as so many partial answers.
-_PROBES = 20
+_PROBES = 20  # Neighbouring sizes that show whether a curve bends one way. They decide no answer.
 
 
 def optimal_orbits(
@@ -47,9 +47,8 @@ def optimal_orbits(
         sizes, m, gap = sieve(kinds, surplus)
         good.append(m)
         with _naming(kinds, m, gap):
-            work().spend(
-                _EXACT * sum([len(own) for (f, _), own in sizes.items() if _is_rugged(f, own)])
-            )
+            rugged = [own for (curve, _), own in sizes.items() if _is_rugged(curve, own)]
+            work().spend(_EXACT * sum(map(len, rugged)))
     shared = {kind: Hull(*kind, kind[1] + surplus, own) for kind, own in sizes.items()}
     hulls = [shared[kind] for kind in kinds]
 

@@ -69,13 +69,13 @@ def _on_the_hulls(
     ]
     edges.sort(key=lambda edge: edge[0])
     extra = [0] * sum([len(classes) for _, classes in tables])
-    for slope, length, classes in edges:
-        for i in classes:
-            if length > surplus:
-                return extra, -slope
-            extra[i] += length
-            surplus -= length
-    return extra, -edges[-1][0]
+    steps = ((slope, length, i) for slope, length, classes in edges for i in classes)
+    slope, length, i = next(steps)
+    while length <= surplus:  # Each class alone could take it all, and there are two or more.
+        extra[i] += length
+        surplus -= length
+        slope, length, i = next(steps)
+    return extra, -slope
 
 
 def _corners(table: list[float]) -> list[int]:
