@@ -116,10 +116,13 @@ class _Search:
         """Adds a group. The net move ends in the window, and never leaves ±band."""
         # A state is the net move, and the number of the group's classes still at the anchor.
         states = {(net, len(group.classes)): found for net, found in self.best.items()}
-        low, high = window
+        (low, high), paid = window, 0
+        self._budget.spend(len(group.moves) ** 2)
         for place, (move, cost) in enumerate(group.moves, 1):
             down, up = _extremes(group.moves[place:])
-            self._budget.spend(len(states) + len(group.moves))
+            # A state meets every later move. Paying for them now makes a sure refusal a quick one.
+            self._budget.spend((len(states) - paid) * (len(group.moves) - place + 1))
+            paid = len(states)
             for (net, left), found in list(states.items()):
                 reachable = low - net - left * up, high - net - left * down
                 counts = _landing_in(range(1, left + 1), move, *reachable)
