@@ -1,9 +1,11 @@
 """ERM with many classes, against plain dynamic programmes, HiGHS and optima known by design."""
 
+from collections import Counter
 from fractions import Fraction as F
 from functools import partial
 from operator import le
 from random import Random
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,12 +13,14 @@ from scipy.optimize import linprog
 
 import xsrm_ref as xr
 from tests.benchmarks import baselines, problems
+from tests.benchmarks.erm import highs_on_a_tree, noisy_tree
 from tests.core import reference, strategies, trees
 from tests.core.test_line import KINDS, attains
 from tests.core.test_solver_parts import runs_of
-from xsrm_ref.solvers.erm import prices, search
+from xsrm_ref.solvers.erm import cuts, prices, search
 from xsrm_ref.solvers.erm.graph import Graph
 from xsrm_ref.solvers.erm.mixture import Mixture
+from xsrm_ref.solvers.erm.network import Network
 from xsrm_ref.solvers.erm.packing import Packing
 from xsrm_ref.solvers.erm.sweep import Sweep
 from xsrm_ref.solvers.line.erm import LineERM
@@ -24,26 +28,27 @@ from xsrm_ref.solvers.line.viterbi import Line
 from xsrm_ref.solvers.select.model import dot
 
 
-@pytest.fixture(params=["as it is", "subgradient steps", "any prices"])
+@pytest.fixture(params=["as it is", "cuts", "any prices and cuts"])
 def vary(request, monkeypatch):
     """A function that changes, at random, the choices that should affect only time."""
 
     def change(random):
         def any_prices(problem):
-            while not problem.solved:
-                problem.dual = 10**9 * problem.one  # The next prices are taken, however poor.
-                fit = problem.try_prices(
-                    [1 + random.choice([0, 1, 1, 2, 7]) * w // 2 for w in problem.weights]
-                )
-                yield [(1.0, fit)]
+            problem.try_prices([problem.one + 1] * len(problem.budgets))
+            problem.dual = 10**9 * problem.one  # The next prices are taken, however poor.
+            each = [1 + random.choice([0, 1, 1, 2, 7]) * w // 2 for w in problem.weights]
+            return dict.fromkeys(problem.path(problem.try_prices(each).pieces), 1.0)
 
         if request.param != "as it is":
-            monkeypatch.setattr(search, "FIRST_WIDTH", random.choice([1, 2, 64, 256]))
-            monkeypatch.setattr(search, "STEPS_PER_CUBE", 10**9)
-            monkeypatch.setattr(search, "FEW", 0)
-            monkeypatch.setattr(prices, "FIRST_PASSES", random.choice([2, 5]))
-        if request.param == "any prices":
-            monkeypatch.setattr(search, "descents", any_prices)
+            for name, values in ("FIRST_WIDTH", [1, 1, 2, 64]), ("MANY", [0, 50]), ("SMALL", [0]):
+                monkeypatch.setattr(search, name, random.choice(values))
+            monkeypatch.setattr(search, "STEPS_PER_CUBE", random.choice([0, 10**9]))
+            for name, values in ("FEW", [0]), ("DESCENT", [2, 5]), ("CHEAP", [0, 10**9]):
+                monkeypatch.setattr(prices, name, random.choice(values))
+            monkeypatch.setattr(prices, "LONG", random.choice([0, 10**9]))
+        if request.param == "any prices and cuts":
+            monkeypatch.setattr(search, "first_flow", any_prices)
+            monkeypatch.setattr(cuts, "BROKEN", 10**9)
 
     return change
 
@@ -68,23 +73,69 @@ def test_the_line_agrees_with_a_plain_dynamic_programme(kind, vary):
             assert attains(structure, fit, sample, priors, k)
 
 
-def test_a_graph_at_any_prices_bounds_the_optimum_and_its_sweep_attains_it():
-    random, lowered = Random(0), 0
-    for _ in range(30):
+def any_cuts(problem, network, random):
+    """Adds cuts from sets and paths that are drawn at random, and sets prices at random too."""
+    firsts, path, node = {}, [], 0
+    for arc in random.sample(arcs := network.reaching(network.floor), len(arcs)):
+        firsts[arc[0]] = arc
+    while node in firsts:
+        path.append(firsts[node])
+        node = path[-1][1]
+    size = len(network.budgets)
+    sets = [random.sample(range(size), random.randint(1, 3)) for _ in range(3)]
+    with mock.patch.object(cuts, "_broken_sets", return_value=sets):
+        cuts.add_cuts(problem, network, [], dict.fromkeys(path, 1.0))
+    network.reprice([random.randint(0, 4) * problem.point // 6 for _ in network.budgets])
+
+
+def test_a_graph_with_any_prices_and_cuts_bounds_the_optimum_and_its_sweep_attains_it():
+    random, lowered, given_back = Random(0), 0, 0
+    for _ in range(25):
         sample = [random.choices(range(40), k=random.randint(4, 7)) for _ in range(3)]
         priors, runs = strategies.random_priors(random, 3), runs_of(sample)
         table = reference.least_losses_by_counting(sample, priors, "Thresholds")
-        for _ in range(20):
+        for _ in range(12):
             k = random.choices(range(1, 9), k=3)
             problem = LineERM(runs.m, priors, k, partial(Line, runs))
             best = int((1 - reference.least_loss_within(table, k)) * problem.one)
             problem.try_prices([random.randint(1, 6) * w // 6 for w in problem.weights])
-            graph = Graph(problem, best, {0, 1, 2})
-            assert best <= graph.bound <= problem.dual
-            lowered += graph.bound < problem.dual
+            network = Network(problem, max(0, best - random.choice([0, 2]) * problem.point))
+            for _ in range(random.randint(0, 3)):
+                any_cuts(problem, network, random)
+            graph = Graph(problem, network, best, set(range(len(network.budgets))))
+            assert best <= graph.bound <= network.dual
+            lowered += graph.bound < network.dual
+            given_back += any(i < 0 for arc in network.arcs for i in arc[3])
             path = Sweep(problem, graph, best, 10**6).best_path({})
             assert sum(gain for _, _, gain, _, _ in path) == best
-    assert lowered > 100  # Parity often matters.
+    assert lowered > 50 and given_back > 50
+
+
+def test_no_cut_rules_out_a_path_within_the_budgets():
+    def paths(arcs, node, end):
+        if node == end:
+            yield []
+        for arc in arcs:
+            if arc[0] == node:
+                yield from ([arc, *rest] for rest in paths(arcs, arc[1], end))
+
+    random, tight = Random(0), 0
+    for _ in range(15):
+        runs = runs_of([random.choices(range(12), k=2) for _ in range(3)])
+        problem = LineERM(
+            runs.m, [F(1, 3)] * 3, random.choices([2, 3, 4], k=3), partial(Line, runs)
+        )
+        problem.try_prices([1] * 3)
+        network = Network(problem, 0)
+        for _ in range(3):
+            any_cuts(problem, network, random)
+        for path in paths(network.arcs, 0, max(arc[1] for arc in network.arcs)):
+            used = Counter(i for arc in path for i in arc[3])
+            left = [budget - used[i] + used[~i] for i, budget in enumerate(network.budgets)]
+            if min(left[:3]) >= 0:
+                assert min(left) >= 0
+                tight += 0 in left[3:]
+    assert tight > 100
 
 
 def test_prunings_agree_with_a_plain_dynamic_programme(vary):
@@ -112,6 +163,27 @@ def test_noisy_classes_agree_with_highs(classes, k_i, monkeypatch):
     assert attains(xr.Intervals(), fit, sample, priors, k)
 
 
+@pytest.mark.parametrize(("classes", "k_i", "seed"), [(26, 16, 1), (26, 40, 2), (26, 30, 0)])
+def test_a_tree_of_noisy_classes_agrees_with_highs(classes, k_i, seed, monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 20_000_000)
+    X, y, tree = noisy_tree(seed, classes)
+    sample, structure = xr.Sample.from_labelled(X, y), xr.Prunings(tree)
+    fit = xr.erm(structure, sample, sample.frequencies, k := [k_i] * classes)
+    assert fit.loss * len(y) == highs_on_a_tree(tree, X, y, k)
+    assert xr.empirical_loss(fit.classifier, sample, sample.frequencies) == fit.loss
+    assert all(map(le, structure.complexity(fit.classifier, classes), k))
+
+
+def test_a_long_sample_is_allowed_steps_in_proportion(monkeypatch):
+    """Each class is alone on its stretch, but for every tenth point, which is the next one's."""
+    monkeypatch.setattr(xr.limits, "STEPS", 1)
+    monkeypatch.setattr(prices, "LONG", 1000)
+    sample = [[], [], []]
+    for x in range(6000):
+        sample[(x // 2000 + (x % 10 == 5)) % 3].append(x)
+    assert xr.erm(xr.Intervals(), sample, [F(1, 3)] * 3, (2, 2, 2)).loss == F(1, 10)
+
+
 def test_a_chain_of_classes_costs_the_sum_of_its_parts(monkeypatch):
     """Twenty groups of four classes do not meet, so each is a problem of its own."""
     monkeypatch.setattr(xr.limits, "STEPS", 5_000_000)
@@ -125,14 +197,16 @@ def test_a_chain_of_classes_costs_the_sum_of_its_parts(monkeypatch):
 
 
 def test_packed_counts_subtract_field_by_field():
-    random, budgets = Random(0), [0, 300, 5, 64, 1]
-    packing = Packing(budgets, [4, 0, 1, 3])
+    random, fields, each = Random(0), {4: 0, 0: 3, 1: 1, 3: 4}, [5, 7, 0, 11, 13]
+    packing = Packing(10, fields, each)
     for _ in range(50):
-        a, b = ([random.randint(0, min(2 * most + 1, 200)) for most in budgets] for _ in "ab")
-        x, y = dot(a, packing.units), dot(b, packing.units)
-        expected = {i: a[i] - b[i] for i in (0, 1, 3, 4) if a[i] > b[i]}
-        assert dict(packing.counts(packing.excess(x, y))) == expected
-        assert packing.distance(x, y) == sum(abs(a[i] - b[i]) for i in (0, 1, 3, 4))
+        a, b = ([random.randint(-100, 100) for _ in each] for _ in "ab")
+        x, y = packing.pack(a, fields), packing.pack(b, fields)
+        more = [max(0, a[i] - b[i]) * (i in fields) for i in range(5)]
+        assert packing.excess(x, y) == packing.pack(more, fields)
+        assert packing.price(packing.excess(x, y)) == dot(each, more)
+        assert packing.distance(x, y) == sum(abs(a[i] - b[i]) for i in fields)
+        assert packing.cleared(x, packing.mask([1, 3])) == packing.pack(a, [4, 0])
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -1,14 +1,16 @@
 """ERM as the classifier of greatest gain that keeps within some budgets of pieces."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Sequence
-from operator import le, sub
+from itertools import chain
+from operator import itemgetter, le, sub
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.solvers.scale import point_weights
 from xsrm_ref.solvers.select.model import Model, dot
-from xsrm_ref.solvers.select.work import FREE_PASSES, Work
+from xsrm_ref.solvers.select.work import Work
 
 GRAIN = 1 << 40
 """Every gain is a multiple of this, so that whole numbers are fine enough for prices."""
@@ -17,6 +19,7 @@ Arc = tuple[int, int, int, tuple[int, ...], Any]
 """(tail, head, gain, the budgets of which it uses one, the piece that it starts or None).
 
 A classifier is a path of arcs from node 0 to the greatest node. A head is greater than its tail.
+Among the budgets, ~i gives one back to budget i, which is then a cut.
 """
 
 _BITS_PER_STEP = 5000  # Integers this long double the time of a step.
@@ -32,11 +35,16 @@ class Fit(NamedTuple):
     pieces: Sequence[Any]
 
 
+def along(path: Sequence[Arc], budgets: int) -> Fit:
+    """The classifier that a path forms, with its use of the first so many budgets."""
+    use = Counter(chain.from_iterable(map(itemgetter(3), path))).get
+    pieces = [piece for _, _, _, _, piece in path if piece is not None]
+    gain = sum(map(itemgetter(2), path)) if path else -GRAIN
+    return Fit(gain, [use(i, 0) for i in range(budgets)], pieces)
+
+
 class Budgeted(ABC, Generic[M]):
     """One problem, and what is known of it: no classifier within the budgets gains over `bound`."""
-
-    free_passes = FREE_PASSES
-    """A long sample is allowed the steps of this many passes, if that is over `limits.STEPS`."""
 
     def __init__(
         self, m: Sequence[int], priors: Priors, k: Vector, build: Callable[[list[int]], M]
@@ -44,13 +52,14 @@ class Budgeted(ABC, Generic[M]):
         weights, one = point_weights(m, priors)
         self.weights, self.one, self.k = [w * GRAIN for w in weights], one * GRAIN, k
         self.point = sorted(self.weights)[len(k) // 2]  # What a typical point gains.
+        self.points = sum(m)
         self.model = build(self.weights)
         self.budgets = [min(k_i // 2, most) for k_i, most in zip(k, self.model.most)]
         self.incumbent, self.bound = Fit(-GRAIN, [], []), self.one
         self.prices: Sequence[int] = []
         """The best prices so far, whose dual bound is `dual`."""
         self.dual = 2 * self.one
-        self.work = Work(len(k), "lower k")
+        self.work, self._unpaid = Work(len(k), "lower k"), 0
 
     @abstractmethod
     def best(self, prices: Sequence[int]) -> Fit:
@@ -59,6 +68,10 @@ class Budgeted(ABC, Generic[M]):
     @abstractmethod
     def arcs(self, prices: Sequence[int], needed: int) -> list[Arc]:
         """By ascending tail, arcs that form every classifier with the value needed."""
+
+    @abstractmethod
+    def path(self, pieces: Sequence[Any]) -> list[Arc]:
+        """The classifier that `best` has found, with an arc for each piece."""
 
     @abstractmethod
     def witness(self, pieces: Sequence[Any]) -> Any:
@@ -75,12 +88,16 @@ class Budgeted(ABC, Generic[M]):
 
     def try_prices(self, prices: Sequence[int]) -> Fit:
         """One pass. It may improve the incumbent, the bound and the best prices."""
+        self.spend(0)
         self.offer(fit := self.best(prices))
-        dual = fit.gain + dot(prices, list(map(sub, self.budgets, fit.use)))
-        if dual < self.dual:
+        if (dual := self.bound_at(prices, fit)) < self.dual:
             self.dual, self.prices = dual, prices
             self.tighten(dual)
         return fit
+
+    def bound_at(self, prices: Sequence[int], best: Fit) -> int:
+        """The dual bound of these prices, given their best classifier."""
+        return best.gain + dot(prices, list(map(sub, self.budgets, best.use)))
 
     def tighten(self, bound: int) -> None:
         self.bound = min(self.bound, bound - bound % GRAIN)
@@ -91,9 +108,10 @@ class Budgeted(ABC, Generic[M]):
             self.incumbent = fit
 
     def count_pass(self, steps: int) -> None:
-        self.work.allow(self.free_passes * steps)
-        self.spend(5 * steps // 4 + 15 * len(self.budgets))
+        """A pass is paid for with whatever follows, so one that solves the problem is not lost."""
+        self._unpaid += 5 * steps // 4 + 15 * len(self.budgets)
 
     def spend(self, steps: int, bits: int = 0) -> None:
         """Counts steps on gains, and on integers of so many more bits. Long ones take longer."""
+        steps, self._unpaid = steps + self._unpaid, 0
         self.work.spend(steps + steps * (self.one.bit_length() + bits) // _BITS_PER_STEP)

@@ -1,143 +1,158 @@
 """The classifiers that could reach a target, as the paths of a small graph in a good order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from heapq import heappop, heappush
+from itertools import count
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from xsrm_ref.solvers.erm.budgets import Arc, Budgeted
-from xsrm_ref.solvers.erm.packing import Link, Packing
-from xsrm_ref.solvers.erm.parity import odd_set
-from xsrm_ref.solvers.select.model import dot
+from xsrm_ref.solvers.erm.network import Costs, Network, costs_of, rows_of
+from xsrm_ref.solvers.erm.packing import Packing
+from xsrm_ref.solvers.erm.parity import is_odd
 
-_LONGEST = 64  # The arcs in one link, which are copied as it grows.
+Link = tuple[int, int, int, int, int, list[Arc]]
+"""Arcs in a row: (tail, head, value, gain, packed use, the arcs)."""
+
+Stretch = list[list[Arc]]
+"""The rows of arcs between two nodes that lie on every path."""
+
+
+class Leg(NamedTuple):
+    """Stretches that share a packing. Some budgets open at its start, in fields that were free."""
+
+    packing: Packing
+    opened: int  # The mask of those fields,
+    fresh: int  # and those budgets.
+    caps: int  # The most that can be left of each budget.
+    own: int  # The mask of all but the cuts.
+    odd: int  # A 1 in each field of the odd set.
+    unopened: int  # The parity of the budgets of that set that open later.
+    links: list[Link]
 
 
 class Graph:
     """The paths that could reach a target. A path's gain is its value, less the price of the budget
-    that it leaves unused, plus the `allowance`, which is the price of all the budgets.
+    that it leaves unused, plus the `allowance`, which is the price of the budgets that it can use.
 
-    The *parity* is that of what is left of the budgets in `odd`. If it ends as 1, one of them is
-    not used up. That matters, because a piece inside another adds two pieces.
+    A counted budget is *open* from the first stretch that uses it to the last. The stretches may
+    come in any order, and this one keeps few open at a time.
     """
 
-    def __init__(self, problem: Budgeted[Any], target: int, counted: set[int]) -> None:
-        self.packing = packing = Packing(problem.budgets, counted)
-        self._prices = prices = [price * (i in counted) for i, price in enumerate(problem.prices)]
-        self.allowance = dot(prices, problem.budgets)
-        # The best pass has the value asked for here, so there is a path.
-        arcs = problem.arcs(prices, target - dot(problem.prices, problem.budgets))
-        problem.spend(40 * len(arcs), packing.size // 4)
-        links, self.end = self._linked(arcs), max(map(itemgetter(1), arcs))
-        self.odd = odd_set(links, self.end, packing, prices)
-        self._adopt(links)
-        self.bound = self.outlooks[0][self.parity(packing.full)] + self.allowance
+    def __init__(
+        self, problem: Budgeted[Any], network: Network, target: int, counted: set[int]
+    ) -> None:
+        arcs, counted = network.reaching(target), counted | network.in_cuts
+        self.budgets = budgets = network.budgets
+        self.prices = prices = [price * (i in counted) for i, price in enumerate(network.prices)]
+        kinds, times = Counter(map(itemgetter(3), arcs)), [0] * (2 * len(budgets))
+        problem.spend(25 * len(arcs) + 10 * sum(map(len, kinds)))
+        for kind, many in kinds.items():
+            for i in kind:
+                times[i] += many
+        caps = [budget + times[~i] for i, budget in enumerate(budgets)]
+        # A difference of two counts is within twice this. Small fields would spoil `distance`.
+        most = max([63, *[abs(budgets[i]) + times[i] + times[~i] for i in counted]])
+        groups, costs = _groups(arcs, kinds, counted), costs_of(kinds, prices)
+        odd = network.odd_set(target) & set[int]().union(*groups)
+        unopened = sum([budgets[i] for i in odd]) % 2
+        self.legs: list[Leg] = []
+        self.end = self.allowance = 0
+        for used, fields, new in _fields(list(groups)):
+            if new or not self.legs:
+                packing = Packing(most.bit_length() + 2, fields, prices)
+                problem.spend(50 + 15 * len(fields), packing.size)
+                own = packing.mask([i for i in fields if i < len(problem.budgets)])
+                opened, fresh = packing.mask(new), packing.pack(budgets, new)
+                unopened = (unopened + sum([budgets[i] for i in odd.intersection(new)])) % 2
+                ones = sum([packing.units[i] for i in fields if i in odd])
+                self.legs.append(
+                    Leg(packing, opened, fresh, packing.pack(caps, fields), own, ones, unopened, [])
+                )
+                self.allowance += sum([prices[i] * budgets[i] for i in new])
+                units = packing.units | {~i: -unit for i, unit in packing.units.items()}
+            for stretch in groups[used]:
+                self._append(stretch, costs, units)
+        self.by_parity = outlooks = {self.end: (0, -min([prices[i] for i in odd], default=0))}
+        """The most that each node can add, if what is left of the odd set is even or odd."""
+        for leg in reversed(self.legs):
+            problem.spend(20 * len(leg.links))
+            for tail, head, value, _, use, _ in reversed(leg.links):
+                ahead, flip = outlooks[head], use and is_odd(leg.odd, use + leg.packing.guards)
+                a, b = ahead[flip] + value, ahead[1 - flip] + value
+                c, d = outlooks.get(tail) or (a, b)
+                outlooks[tail] = a if a > c else c, b if b > d else d
+        self.outlooks = {node: max(pair) for node, pair in outlooks.items()}
+        self.bound = outlooks[0][sum([budgets[i] for i in odd]) % 2] + self.allowance
         """No classifier that reaches the target gains more."""
-        if self.bound >= target:
-            viable = self._viable(target - self.allowance)
-            self._adopt(_reordered(_joined(viable, packing), packing))
-            problem.spend(25 * len(self.links) + 2 * len(counted) ** 2)
 
-    def price(self, packed: int) -> int:
-        return sum([self._prices[i] * count for i, count in self.packing.counts(packed)])
-
-    def parity(self, packed: int) -> int:
-        return (packed & self.odd).bit_count() & 1
-
-    def _linked(self, arcs: list[Arc]) -> list[Link]:
-        kinds = set(map(itemgetter(3), arcs))
-        use = {kind: sum([self.packing.units[i] for i in kind]) for kind in kinds}
-        price = {kind: self.price(use[kind]) for kind in kinds}
-        return [(arc[0], arc[1], arc[2] - price[arc[3]], use[arc[3]], (arc,)) for arc in arcs]
-
-    def _adopt(self, links: list[Link]) -> None:
-        """Sets the links and the `outlooks`: the most that a node can add, at each parity."""
-        self.links = links
-        unused = min([self._prices[i] for i, _ in self.packing.counts(self.odd)], default=0)
-        self.outlooks = outlooks = {self.end: (0, -unused)}
-        for tail, head, value, use, _ in reversed(links):
-            if ahead := outlooks.get(head):
-                flip = use and self.parity(use)
-                even, odd = ahead[flip] + value, ahead[1 - flip] + value
-                a, b = outlooks.get(tail) or (even, odd)
-                outlooks[tail] = a if a > even else even, b if b > odd else odd
-
-    def _viable(self, needed: int) -> list[Link]:
-        """The links of the paths that have the value needed."""
-        outlooks = self.outlooks
-        never = needed - max(outlooks[0]) - 1
-        values, viable = {0: (never, 0) if self.parity(self.packing.full) else (0, never)}, []
-        for link in self.links:
-            tail, head, value, use, _ = link
-            if (behind := values.get(tail)) and (ahead := outlooks.get(head)):
-                flip = use and self.parity(use)
-                even, odd = behind[flip] + value, behind[1 - flip] + value
-                if even + ahead[0] >= needed or odd + ahead[1] >= needed:
-                    viable.append(link)
-                    a, b = values.get(head) or (even, odd)
-                    values[head] = a if a > even else even, b if b > odd else odd
-        return viable
+    def _append(self, stretch: Stretch, costs: Costs, units: dict[int, int]) -> None:
+        links, shift = self.legs[-1].links, self.end - stretch[0][0][0]
+        for row in stretch:
+            cost = gain = use = 0
+            for _, _, its_gain, uses, _ in row:
+                cost, gain = cost + costs[uses], gain + its_gain
+                for i in uses:
+                    use += units.get(i, 0)
+            links.append((row[0][0] + shift, row[-1][1] + shift, gain - cost, gain, use, row))
+        self.end = links[-1][1]  # No node lies between the last tail and the end.
 
 
-def _joined(links: list[Link], packing: Packing) -> list[Link]:
-    """Leaves out each node with one way in and one way out, unless a field might overflow."""
-    ways = Counter(map(itemgetter(0), links))
-    ways.update(map(itemgetter(1), links))
-    joined: list[Link] = []
-    into: dict[int, int] = {}  # For each node, the index of a link that ends there.
-    for link in links:
-        tail, head, value, use, arcs = link
-        if tail and ways[tail] == 2:
-            first, _, its_value, its_use, its_arcs = joined[at := into[tail]]
-            if len(its_arcs) < _LONGEST and not packing.excess(use := use + its_use, packing.full):
-                joined[at] = first, head, its_value + value, use, its_arcs + arcs
-                into[head] = at
-                continue
-        into[head] = len(joined)
-        joined.append(link)
-    return joined
+def _groups(
+    arcs: list[Arc], kinds: Iterable[tuple[int, ...]], counted: set[int]
+) -> dict[frozenset[int], list[Stretch]]:
+    """In a good order, each set of counted budgets with the stretches that use just those."""
+    touched = {kind: counted.intersection([max(i, ~i) for i in kind]) for kind in kinds}
+    groups: defaultdict[frozenset[int], list[Stretch]] = defaultdict(list)
+    for stretch in _stretches(rows_of(arcs)):
+        own = {arc[3] for row in stretch for arc in row}
+        groups[frozenset[int]().union(*map(touched.__getitem__, own))].append(stretch)
+    rank = _opening_order(groups).__getitem__
+    order = sorted(groups, key=lambda used: sorted(map(rank, used), reverse=True))
+    return {used: groups[used] for used in order}
 
 
-def _reordered(links: list[Link], packing: Packing) -> list[Link]:
-    """The nodes on every path cut a graph into *stretches*, which may come in any order.
-
-    This order keeps few budgets open at a time. Stretches that offer no choice come first.
-    """
-    stretches: dict[int, list[Link]] = {}
+def _stretches(rows: list[list[Arc]]) -> list[Stretch]:
+    stretches: list[Stretch] = []
     furthest = 0
-    for link in links:
-        if link[0] == furthest:
-            stretch = stretches[furthest] = []
-        stretch.append(link)
-        furthest = max(furthest, link[1])
-    groups: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-    for (start, stretch), end in zip(stretches.items(), [*stretches, furthest][1:]):
-        used = 0
-        for link in stretch:
-            used |= link[3]
-        groups[used if len(stretch) > 1 else 0].append((start, end))
-    budgets = {used: [i for i, _ in packing.counts(used)] for used in groups}
-    rank = _opening_order(budgets.values())
-    ordered, at = [], 0
-    for used in sorted(groups, key=lambda u: sorted([rank[i] for i in budgets[u]], reverse=True)):
-        for start, end in groups[used]:
-            shift, at = at - start, at + end - start
-            ordered += [(t + shift, h + shift, v, u, a) for t, h, v, u, a in stretches[start]]
-    return ordered
+    for row in rows:
+        if row[0][0] == furthest:
+            stretches.append([])
+        stretches[-1].append(row)
+        furthest = max(furthest, row[-1][1])
+    return stretches
 
 
-def _opening_order(groups: Iterable[list[int]]) -> dict[int, int]:
+def _opening_order(groups: Iterable[frozenset[int]]) -> dict[int, int]:
     """Ranks the budgets. Each turn finishes the one that needs the fewest others to be opened."""
     neighbours: defaultdict[int, set[int]] = defaultdict(set)
     for group in groups:
         for i in group:
-            neighbours[i].update(group)
+            neighbours[i] |= group
+    waiting = {i: set(others) for i, others in neighbours.items()}
     rank: dict[int, int] = {}
-    while neighbours:
-        first = min(neighbours, key=lambda i: 2 * len(neighbours[i]) - (i in rank))
-        opened = neighbours.pop(first)
-        for i in sorted(opened):
-            rank[i] = len(rank)
-        for others in neighbours.values():
-            others -= opened
+    heap = sorted([(2 * len(others), i) for i, others in waiting.items()])
+    while heap:
+        opened = waiting.pop(heappop(heap)[1], set())
+        rank.update(zip(sorted(opened), count(len(rank))))
+        for i in waiting.keys() & set[int]().union(*[neighbours[j] for j in opened]):
+            waiting[i] -= opened
+            heappush(heap, (2 * len(waiting[i]) - (i in rank), i))
     return rank
+
+
+def _fields(
+    order: list[frozenset[int]],
+) -> Iterator[tuple[frozenset[int], dict[int, int], list[int]]]:
+    """Each group in turn, the field of each open budget, and the budgets that it opens."""
+    last = {i: used for used in order for i in used}
+    fields: dict[int, int] = {}
+    free: list[int] = []
+    for used in order:
+        for i in (new := [i for i in used if i not in fields]):
+            fields[i] = heappop(free) if free else len(fields)
+        yield used, fields, new
+        for i in used:
+            if last[i] is used:
+                heappush(free, fields.pop(i))

@@ -1,30 +1,33 @@
 """A count for each of some budgets, packed into one integer so that all change at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
-
-from xsrm_ref.solvers.erm.budgets import Arc
-
-Link = tuple[int, int, int, int, tuple[Arc, ...]]
-"""Arcs in a row: (tail, head, gain less prices, packed use, the arcs)."""
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 
 class Packing:
-    """Each count has a field, with room for twice its budget below a *guard* bit.
+    """Budget i has the field `fields[i]`. A count may be negative, and then borrows from the next.
 
-    If a + guards - b keeps the guard of a field, a is at least b there.
+    Counts differ by less than the top bit of a field, its *guard*. So if a + guards - b keeps the
+    guard of a field, a is at least b there.
     """
 
-    def __init__(self, budgets: Sequence[int], counted: Iterable[int]) -> None:
-        self._counted = sorted(counted)
-        # Eight bits or more leave room for `distance`.
-        self._bits = max([6, *[budgets[i].bit_length() for i in self._counted]]) + 2
-        self.units = [0] * len(budgets)
-        for place, i in enumerate(self._counted):
-            self.units[i] = 1 << self._bits * place
-        self.size = self._bits * len(self._counted)
-        self.ones = sum(self.units)
-        self.guards = self.ones << self._bits - 1
-        self.full = sum([budgets[i] * self.units[i] for i in self._counted])
+    def __init__(self, bits: int, fields: Mapping[int, int], prices: Sequence[int]) -> None:
+        self._bits, self._prices = bits, {field: prices[i] for i, field in fields.items()}
+        self.units = {i: 1 << bits * field for i, field in fields.items()}
+        self.size, self.ones = bits * len(fields), sum(self.units.values())
+        self.guards = self.ones << bits - 1
+        self.price = cache(self._price)
+
+    def pack(self, counts: Sequence[int], budgets: Iterable[int]) -> int:
+        return sum([counts[i] * self.units[i] for i in budgets])
+
+    def mask(self, budgets: Iterable[int]) -> int:
+        """All the bits of their fields."""
+        return sum([self.units[i] for i in budgets]) * ((1 << self._bits) - 1)
+
+    def cleared(self, packed: int, mask: int) -> int:
+        """The same with 0 in the fields of the mask."""
+        return packed - ((packed + self.guards) & mask) + (self.guards & mask)
 
     def excess(self, a: int, b: int) -> int:
         """a - b in each field, or 0 where that is negative."""
@@ -36,10 +39,12 @@ class Packing:
         """The sum of the fields' differences, if that is small enough for one field."""
         return (2 * self.excess(a, b) + b - a) % ((1 << self._bits) - 1)
 
-    def counts(self, packed: int) -> Iterator[tuple[int, int]]:
-        """Each budget whose count is not 0, and that count."""
+    def _price(self, packed: int) -> int:
+        """The price of counts of which none is negative."""
+        total = 0
         while packed:
-            place = (packed.bit_length() - 1) // self._bits
-            count = packed >> self._bits * place
-            yield self._counted[place], count
-            packed -= count << self._bits * place
+            field = (packed.bit_length() - 1) // self._bits
+            count = packed >> self._bits * field
+            total += self._prices[field] * count
+            packed -= count << self._bits * field
+        return total

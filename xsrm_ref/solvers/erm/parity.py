@@ -1,50 +1,72 @@
-"""A set of budgets that the best paths cannot use up, because their use of it has the wrong parity.
+"""Sets of budgets that some paths cannot use up, because their use of a set has the wrong parity.
 
-Any set gives a true bound, so this file affects only time. A set is packed as a 1 in each field,
-and so is a vector modulo 2.
+A set is the bits of an integer, and so is any other vector modulo 2. An arc's *change* is what it
+does to the parities, against the first arcs from its two ends. A set is *odd* in a vector if they
+share an odd number of bits. Any set gives a true bound, so this file affects only time.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial, reduce
+from operator import itemgetter, xor
+from typing import Any
 
-from xsrm_ref.solvers.erm.packing import Link, Packing
-
-
-def odd_set(links: Sequence[Link], end: int, packing: Packing, prices: Sequence[int]) -> int:
-    """The set whose parity costs most to put right, by a detour or by leaving a budget unused."""
-    ahead = {end: (0, 0)}  # The value of a best path from each node, and its use modulo 2.
-    for tail, head, value, use, _ in reversed(links):
-        if (best := ahead.get(head)) and (tail not in ahead or best[0] + value > ahead[tail][0]):
-            ahead[tail] = best[0] + value, best[1] ^ use
-    unused = (packing.full ^ ahead[0][1]) & packing.ones
-    if not unused:
-        return 0
-    costs = {packing.units[i]: prices[i] for i, _ in packing.counts(packing.ones)}
-    needed = {0: ahead[0][0]}  # What a path must add from each node, to be as good as the best.
-    for tail, head, value, use, _ in links:
-        if tail in needed and (best := ahead.get(head)):
-            rest = needed[tail] - value
-            needed[head] = min(rest, needed.get(head, rest))
-            if change := ahead[tail][1] ^ use ^ best[1]:
-                costs[change] = min(rest - best[0], costs.get(change, rest - best[0]))
-    return _separating(unused, sorted(costs, key=costs.__getitem__))
+from xsrm_ref.solvers.erm.budgets import Arc, Budgeted
 
 
-def _separating(vector: int, changes: Sequence[int]) -> int:
-    """A set in which the vector is odd, and as many of the first changes as possible are even."""
-    basis: dict[int, int] = {}  # Gaussian elimination, by leading bit.
+def ones(bits: int) -> Iterator[int]:
+    while bits:
+        yield (top := bits.bit_length() - 1)
+        bits ^= 1 << top
 
-    def reduced(bits: int) -> int:
-        while bits.bit_length() in basis:
-            bits ^= basis[bits.bit_length()]
-        return bits
 
-    for change in filter(None, map(reduced, changes)):
-        basis[change.bit_length()] = change
-        if not (rest := reduced(vector)):
-            del basis[change.bit_length()]
-            break
-        vector = rest
-    chosen = 1 << vector.bit_length() - 1
-    for lead in sorted(basis):
-        chosen ^= ((chosen & basis[lead]).bit_count() & 1) << lead - 1
-    return chosen
+def is_odd(chosen: int, vector: int) -> int:
+    return (chosen & vector).bit_count() & 1
+
+
+def parity(members: Sequence[int], uses: tuple[int, ...]) -> int:
+    """Of the use of each set, where `members` has the sets of each budget."""
+    return reduce(xor, [members[i if i >= 0 else ~i] for i in uses], 0)
+
+
+def potentials(firsts: Mapping[int, Arc], members: Sequence[int]) -> dict[int, int]:
+    """The parity of each set's use, on the path of first arcs from each node. The end has 0."""
+    ahead, of_use = defaultdict[int, int](int), cache(partial(parity, members))
+    for tail, head, _, uses, _ in sorted(firsts.values(), key=itemgetter(0), reverse=True):
+        ahead[tail] = ahead[head] ^ of_use(uses)
+    return ahead
+
+
+def changes(
+    arcs: Iterable[Arc], firsts: Mapping[int, Arc], budgets: Sequence[int]
+) -> tuple[list[int], int]:
+    """The change of each arc, and what the path of first arcs leaves of the budgets."""
+    units = [1 << i for i in range(len(budgets))]
+    ahead, of_use = potentials(firsts, units), cache(partial(parity, units))
+    left = ahead[0] ^ sum([unit for unit, budget in zip(units, budgets) if budget % 2])
+    return [ahead[tail] ^ ahead[head] ^ of_use(uses) for tail, head, _, uses, _ in arcs], left
+
+
+def odd_sets(
+    problem: Budgeted[Any], order: Iterable[int], left: int, spreads: list[int]
+) -> Iterator[int]:
+    """Sets that are odd in what is left, each even in all the changes up to some point, or further.
+
+    This is Gaussian elimination. Its pivot has the least spread, which keeps the other sets local.
+    """
+    sets = {i: 1 << i for i in range(len(spreads))}  # A basis of those that are even so far.
+    holders = list(sets.values())  # For each budget, the sets that have it.
+    for change in order:
+        if not left:  # It has become the sets that are odd in it.
+            return
+        hit = reduce(xor, [holders[i] for i in ones(change)])
+        problem.spend(20 + 15 * (change.bit_count() + hit.bit_count()))
+        if hit:
+            yield from [sets[j] for j in ones(hit & left)]
+            pivot = sets.pop(least := min(ones(hit), key=spreads.__getitem__))
+            for j in ones(hit ^ 1 << least):
+                sets[j], spreads[j] = sets[j] ^ pivot, spreads[j] + spreads[least]
+            for i in ones(pivot):
+                holders[i] ^= hit
+            left ^= hit * (left >> least & 1)
+    yield from [sets[j] for j in ones(left)]

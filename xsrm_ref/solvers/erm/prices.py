@@ -1,37 +1,70 @@
-"""Two ways to good prices. Any prices give a true bound, so this file affects only time.
+"""Ways to good prices. Any prices give a true bound, so this file affects only time.
 
 No price is below 1, which outweighs no error but makes a pass avoid needless pieces.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import Any
 
-from xsrm_ref.solvers.erm.budgets import GRAIN, Budgeted, Fit
+from xsrm_ref.solvers.erm.budgets import GRAIN, Arc, Budgeted, Fit
+from xsrm_ref.solvers.erm.flow import Flow, settle
 from xsrm_ref.solvers.erm.mixture import Mixture
 
-Shares = list[tuple[float, Fit]]
-"""A mixture of classifiers that keeps within the budgets, or nearly."""
-
-FIRST_PASSES = 25
-_ROUGH = 32  # If the second descent gains this many points, a third comes before any sweep.
+FEW = 5  # With no more budgets than this, the exact mixture is the quickest way.
+LONG = 100_000  # Points. Fewer passes are made over a sample that is longer.
+DESCENT = 14  # Passes.
+CHEAP = 150_000  # Steps. If a descent takes fewer, a longer one is quicker than settling a flow.
+_GENERATED = 20  # Passes, at most.
 _ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
 
 
-def descents(problem: Budgeted[Any]) -> Iterator[Shares]:
-    """Before each turn of the sweeps, a descent twice as long as the last, while that helps."""
-    _descend(problem, passes := FIRST_PASSES)
-    fall = problem.one
-    while not problem.solved:
-        if 2 * fall > min(problem.point, problem.dual - problem.incumbent.gain):
-            before, passes = problem.dual, 2 * passes
-            shares = _descend(problem, passes)
-            fall = before - problem.dual
-        if fall < _ROUGH * problem.point or passes > 2 * FIRST_PASSES:
-            yield shares
+def first_flow(problem: Budgeted[Any]) -> Flow:
+    """Finds good prices. Unless they solve the problem, returns a mixture that goes with them."""
+    known, flow = _even_prices(problem), defaultdict[Arc, float](float)
+    if problem.solved:
+        return {}
+    if len(problem.budgets) > FEW or problem.points > LONG:
+        fits = descend(problem, DESCENT)
+        if problem.work.steps > CHEAP:
+            return _generate(problem, fits)
+        fits = descend(problem, 4 * DESCENT)
+        shares = [(1 / len(fits), fit) for fit in fits]
+    else:
+        shares = mix(problem, known)
+    for share, fit in () if problem.solved else shares:
+        for arc in problem.path(fit.pieces):
+            flow[arc] += share
+    return flow
 
 
-def _descend(problem: Budgeted[Any], passes: int) -> Shares:
-    """Subgradient steps from the best prices so far, at a cost that is linear in M.
+def _even_prices(problem: Budgeted[Any]) -> list[Fit]:
+    """Passes that give an incumbent, and the order of magnitude of good prices."""
+    budgets, fits = problem.budgets, []
+
+    def at(points: int) -> Fit:
+        # A point that a piece inside another gains is worth half a point to each of two budgets.
+        pairs = zip(problem.weights, budgets)
+        return problem.try_prices([points * w // 2 if b else problem.one for w, b in pairs])
+
+    # Low prices would take a pass to the bottom of a large tree, so these come down from above.
+    points = problem.points // sum(budgets, 1) // 8 if problem.points > LONG else 0
+    while points > 1 and not problem.solved:
+        fits.append(at(points))
+        if sum(fits[-1].use) > sum(budgets):
+            return [*fits, problem.try_prices([problem.one + 1] * len(budgets))]
+        points //= 4
+    # Prices too low to outweigh any error find the simplest of those that err least.
+    fits.append(problem.try_prices([1] * len(budgets)))
+    if not problem.solved:
+        problem.try_prices([problem.one + 1] * len(budgets))  # One piece is within any budgets.
+        fits.append(at(points := 1))
+        while sum(fits[-1].use) > 3 * sum(budgets):
+            fits.append(at(points := 3 * points))
+    return fits
+
+
+def descend(problem: Budgeted[Any], passes: int) -> list[Fit]:
+    """Subgradient steps from the best prices so far. Returns the fits of the later ones.
 
     Prices differ by orders of magnitude, so each moves by a share of itself, which shrinks from
     pass to pass. Its direction is the recent mean of its budget's excess over that excess's size.
@@ -44,18 +77,34 @@ def _descend(problem: Budgeted[Any], passes: int) -> Shares:
     while len(fits) < passes and not problem.solved:
         fit = problem.try_prices([1 + int(x * GRAIN) * w for x, w in zip(points, grains)])
         problem.spend(20 * len(points))
-        # From 0.6 down to 0.01 over 25 passes, and from 0.16 to 0.0002 over 200.
-        step = 5 * passes ** (-0.65 - 1.3 * len(fits) / passes)
+        step = 5 * passes ** (-0.65 - 1.3 * len(fits) / passes)  # From 0.9 down to 0.04.
         for i, (use, budget, x) in enumerate(zip(fit.use, budgets, points)):
             means[i] = (means[i] + use - budget) / 2
             squares[i] = 0.8 * squares[i] + 0.2 * (use - budget) ** 2
             points[i] = max(0, x + step * (x + 0.3) * means[i] / (squares[i] ** 0.5 + 0.1))
         fits.append(fit)
-    late = fits[len(fits) // 2 :]
-    return [(1 / len(late), fit) for fit in late]
+    return fits[len(fits) // 2 :]
 
 
-def mix(problem: Budgeted[Any], known: list[Fit]) -> Shares:
+def _generate(problem: Budgeted[Any], fits: list[Fit]) -> Flow:
+    """Settles a flow on the pieces that passes have found, until a pass finds little more."""
+    flow, pieces, prices = Flow(), dict[Arc, None](), problem.prices
+    enough = problem.point // 2 + len(prices) * problem.point // 200
+    for _ in range(_GENERATED):
+        if problem.solved:
+            break
+        for fit in fits:
+            problem.spend(15 * len(fit.pieces))
+            pieces |= dict.fromkeys(problem.path(fit.pieces))
+        flow, (*_, (dual, prices)) = settle(problem, list(pieces), problem.budgets, prices, flow, 4)
+        before, fits = problem.dual, [problem.try_prices(prices)]
+        bound = problem.bound_at(prices, fits[0])
+        if max(bound - dual, abs(before - bound)) < enough:
+            break
+    return flow
+
+
+def mix(problem: Budgeted[Any], known: list[Fit]) -> list[tuple[float, Fit]]:
     """The best mixture, whose duals are the best prices exactly. The cost is cubic in M."""
     start = problem.incumbent
     mixture = Mixture(problem.budgets, start, start.use, start.gain, problem.spend)

@@ -1,21 +1,27 @@
-"""Better prices and wider sweeps in turn, until the incumbent meets the bound."""
+"""Better prices, cuts and wider sweeps in turn, until the incumbent meets the bound."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from fractions import Fraction
-from itertools import count
 from typing import Any
 
 from xsrm_ref import limits
-from xsrm_ref.solvers.erm.budgets import GRAIN, Arc, Budgeted, Fit, M
+from xsrm_ref.solvers.erm.budgets import GRAIN, Budgeted, M, along
+from xsrm_ref.solvers.erm.cuts import add_cuts
+from xsrm_ref.solvers.erm.flow import Flow, excesses, settle
 from xsrm_ref.solvers.erm.graph import Graph
-from xsrm_ref.solvers.erm.prices import Shares, descents, mix
+from xsrm_ref.solvers.erm.network import Network
+from xsrm_ref.solvers.erm.prices import descend, first_flow, mix
 from xsrm_ref.solvers.erm.sweep import Sweep
 from xsrm_ref.solvers.refusal import at_most
 
-FEW = 5  # With no more budgets than this, the mixture is the quicker way to prices from the start.
-STEPS_PER_CUBE = 200  # The mixture waits until about its cost has been spent: this times M³.
 FIRST_WIDTH = 16
-_FIRST_GAP = 64  # The first target lies this fraction of a point below the bound.
+SMALL = 1_000_000  # Until a search has taken these steps, a wider sweep costs less than cuts.
+MANY = 50  # With more budgets, their gaps add up to more than a sweep closes without cuts.
+STEPS_PER_CUBE = 200  # Exact prices wait until about their cost has been spent: this times M³.
+_PASSES = 12  # Over the core, in each round of cuts.
+_FINE = 64  # This fraction of a point is a small gap.
+_SPARE = 1.5  # A budget of which the flow leaves more is unlikely to be overdrawn.
+_READING, _ALLOWED = 20, 100  # Steps for each point: those that reading it took, and the limit.
 
 
 class BudgetSearch(Budgeted[M]):
@@ -23,7 +29,9 @@ class BudgetSearch(Budgeted[M]):
 
     def solve(self) -> tuple[Fraction, Any]:
         """The least empirical loss over G_k, and a witness of it."""
+        self.work.allow(_ALLOWED * self.points)
         try:
+            self.work.spend(_READING * self.points)
             self.search()
         except limits.LimitError as error:
             gain = max(0, self.incumbent.gain)
@@ -39,61 +47,89 @@ class BudgetSearch(Budgeted[M]):
 
     def search(self) -> None:
         """Makes the incumbent the best there is."""
-        size, self._counted = len(self.budgets), set[int]()
-        # Prices too low to outweigh any error find the simplest of those that err least.
-        known = [self.try_prices([1] * size)]
-        if self.solved:
-            return
-        self.try_prices([self.one + 1] * size)  # One piece is within any budgets.
-        # A point that a piece inside another gains is worth half a point to each of two budgets.
-        halves = [w // 2 if budget else self.one for w, budget in zip(self.weights, self.budgets)]
-        known.append(self.try_prices(halves))
-        for turn, shares in enumerate(descents(self) if size > FEW else ()):
-            self._close(shares, turn)
-            known = [fit for _, fit in shares[-4 * size :]]
-            if self.work.steps > STEPS_PER_CUBE * size**3:
-                break
-        # Only exact prices prove an optimum that a great many classifiers tie with.
-        shares, turns = [] if self.solved else mix(self, known), count()
+        self._counted, self._turn, self._is_mixed = set[int](), 0, False
+        flow, size = first_flow(self), len(self.budgets)
+        # Losses of this size matter. It is a point, unless a long sample has made prices high.
+        self._unit = max(self.point, sorted(self.prices)[size // 2] // 16)
+        network = None
+        while not self.solved and (not self._turn or self.work.steps < SMALL):
+            network = self._close(network, flow, self._turn)
+            self._turn += 1
+        depth = (8 + size // 2) * self._unit  # Each class adds a little to the gap.
         while not self.solved:
-            self._close(shares, next(turns))
+            self._cut(Network(self, max(self.better, self.bound - depth)), flow)
+            depth *= 2
 
-    def _close(self, shares: Shares, turn: int) -> None:
+    def _cut(self, network: Network, flow: Flow) -> None:
+        """Rounds of cuts and prices. Once they slow down, sweeps get as many steps as they do.
+
+        Prices are settled on a *core* of the arcs, which widens if the others spoil the bound.
+        """
+        unit, size = self._unit, len(self.budgets)
+        reach, owed, is_settled = 3 * unit // 4, 0, True
+        while not self.solved and self.bound >= network.floor:
+            start, before = self.work.steps, network.dual
+            network.raise_floor(self.better)
+            core = network.reaching(max(network.floor, network.dual - reach))
+            if is_settled:
+                core, flow = add_cuts(self, network, core, flow)
+            flow, tried = settle(self, core, network.budgets, network.prices, flow, _PASSES)
+            dual, prices = min(tried)
+            network.reprice(prices)
+            self.tighten(max(network.dual, network.floor - GRAIN))
+            missed, fall = network.dual - dual, before - network.dual
+            is_settled = missed < max(unit, fall)
+            reach = 2 * reach // 3 if 10 * missed < unit else 5 * reach // 4
+            reach = min(max(reach, unit // 2), 3 * unit // 2)
+            owed += (self.work.steps - start) * (1 if _FINE * fall > unit else 3)
+            if owed > 0 and fall < 2 * unit and missed < unit:
+                start, is_far = self.work.steps, network.dual - self.better > (4 + size // 8) * unit
+                for turn in [0] * is_far + [self._turn]:
+                    self._close(network, flow, turn)
+                owed, self._turn = owed - (self.work.steps - start), self._turn + 1
+            is_due = not self._is_mixed and self.work.steps > STEPS_PER_CUBE * size**3
+            if is_due and 0 < _FINE * (self.bound - self.incumbent.gain) < self.point:
+                # Only exact prices prove an optimum that a great many classifiers tie with.
+                self._is_mixed = bool(mix(self, descend(self, 8 * size)))
+
+    def _close(self, network: Network | None, flow: Flow, turn: int) -> Network | None:
         """Sweeps for lower and lower targets, as long as this turn's width gets anywhere.
 
         Few states can reach a high target. Turn 0 looks for an incumbent: it takes any better path
-        in its graphs, and does not give up early. A budget with no price is not counted until a
-        sweep overdraws it, since it would only multiply the states that tie.
+        in its graphs, and does not give up early. A budget with no price and much to spare is not
+        counted until a sweep overdraws it, since it would only multiply the states that tie.
         """
-        flow: defaultdict[Any, float] = defaultdict(float)
-        for share, fit in shares:
-            for piece in fit.pieces:
-                flow[piece] += share
-        self._counted |= {i for i, price in enumerate(self.prices) if price > 1}
-        gap, before = max(self.point, self.dual - self.bound) // _FIRST_GAP, self.better
-        while not self.solved:
-            target = max(self.better, self.bound - gap + gap % GRAIN)
-            graph = Graph(self, target, self._counted)
+        source = network or self
+        # A network that has its own prices or cuts cannot be made anew for a lower target.
+        floor = network.floor if network and network.prices is not self.prices else 0
+        unit, size, shares = self._unit, len(self.budgets), defaultdict[Any, float](float)
+        for (_, _, _, _, piece), share in flow.items():
+            shares[piece] += share * (piece is not None)
+        overs = excesses(flow, source.budgets)
+        self._counted.update([i for i in range(size) if overs[i] > -_SPARE])
+        priced = {i for i, price in enumerate(source.prices) if price > 1}
+        gap, width = max(self.point, source.dual - self.bound) // _FINE, FIRST_WIDTH << turn
+        is_glance = not turn and size > MANY
+        while not self.solved and self.bound >= floor:
+            target = max(self.better, floor, self.bound - gap + gap % GRAIN)
+            if not network or target < network.floor:
+                network = Network(self, target)
+            graph = Graph(self, network, target, self._counted | priced)
             self.tighten(max(target - GRAIN, graph.bound))
-            if graph.bound < target:
-                gap = self.bound - graph.bound + GRAIN
-                continue
-            sweep = Sweep(self, graph, target if turn else self.better, FIRST_WIDTH * 4**turn)
-            self.offer(fit := self._fit(path := sweep.best_path(flow)))
-            if sweep.complete:
-                self.tighten(max(target - GRAIN, fit.gain))
-            if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
-                self._counted |= overdrawn
-                continue
-            early = self.better < target and (self.better == before or gap < self.point)
-            if not (sweep.complete or path or (early and not turn)):
-                return
-            gap = max(GRAIN, 4 * gap)
-
-    def _fit(self, path: list[Arc]) -> Fit:
-        use = Counter([i for _, _, _, uses, _ in path for i in uses])
-        return Fit(
-            sum([gain for _, _, gain, _, _ in path]) if path else -GRAIN,
-            [use[i] for i in range(len(self.budgets))],
-            [piece for *_, piece in path if piece is not None],
-        )
+            if graph.bound >= target or is_glance:
+                sweep = Sweep(self, graph, target if turn else self.better, width << bool(turn))
+                self.offer(fit := along(path := sweep.best_path(shares), size))
+                if sweep.complete:
+                    self.tighten(max(target - GRAIN, fit.gain))
+                if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
+                    self._counted |= overdrawn
+                    continue
+                is_early = self.better < target and 2 * gap < self.point and (path or not turn)
+                if not (sweep.complete or is_early):
+                    break
+                if is_glance and path and source.dual - self.better > 2 * unit:
+                    break
+            if source.dual - target > (2 + turn) * unit:
+                break
+            gap = max(GRAIN, 4 * gap) if 2 * gap < unit else gap + unit // 4
+        return network

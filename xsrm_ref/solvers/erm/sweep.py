@@ -2,19 +2,22 @@
 
 from array import array
 from collections.abc import Mapping
-from functools import cache
 from itertools import count, groupby
 from typing import Any
 
 from xsrm_ref.solvers.erm.budgets import Arc, Budgeted
-from xsrm_ref.solvers.erm.graph import Graph
+from xsrm_ref.solvers.erm.graph import Graph, Leg
+from xsrm_ref.solvers.erm.parity import is_odd
 
-Table = dict[int, tuple[int, int]]
-"""For each state at a node, the greatest value of a path to it, and that path's last move.
+State = tuple[int, int, int, int]
+"""A path to a node: (its value, its gain, what it leaves of the open budgets, its last move).
 
 A *move* packs the index of a link with that of the move before it. Paths of nested tuples would
 keep the garbage collector busy for as long as the sweep itself takes.
 """
+
+Table = dict[int, State]
+"""The greatest gain for what is left of the budgets, apart from cuts, which follow from them."""
 
 Reach = tuple[int, int] | None
 """The least and the most of each budget that some paths use, if there are any."""
@@ -31,61 +34,69 @@ class Sweep:
     """
 
     def __init__(self, problem: Budgeted[Any], graph: Graph, target: int, width: int) -> None:
-        self._problem, self._graph, self._packing = problem, graph, graph.packing
+        self._problem, self._graph = problem, graph
         self._needed, self._width, self.complete = target - graph.allowance, width, True
-        self._best = {node: max(values) for node, values in graph.outlooks.items()}
+        self._links = [link for leg in graph.legs for link in leg.links]
         self._tiers = min(_MOST_TIERS, 1 + width // 32)
-        self._tier = (self._best[0] - self._needed) // self._tiers + 1
-        self._price = cache(graph.price)
-        paid = sorted([p for p, budget in zip(problem.prices, problem.budgets) if p > 1 and budget])
+        self._tier = max(0, graph.outlooks[0] - self._needed) // self._tiers + 1
+        paid = sorted([p for p, budget in zip(graph.prices, problem.budgets) if p > 1 and budget])
         self._pull = paid[len(paid) // 2] // _PULL if paid else 0
         self._reach = self._reaches()
 
     def best_path(self, flow: Mapping[Any, float]) -> list[Arc]:
         """The best that reaches the target, or none. `flow` has the pieces' shares of a mixture."""
-        links, packing = self._graph.links, self._packing
-        tables: dict[int, Table] = {0: {packing.full: (0, 0)}}
-        moves = array("q")
-        left, aim = [float(budget) for budget in self._problem.budgets], packing.full
+        links, legs = self._links, {leg.links[0][0]: leg for leg in self._graph.legs}
+        tables: dict[int, Table] = {0: {0: (0, 0, 0, 0)}}
+        moves, leg, size = array("q"), legs[0], len(self._problem.budgets)
+        left, aim = [float(budget) for budget in self._problem.budgets], 0
         for tail, leaving in groupby(range(len(links)), lambda index: links[index][0]):
-            states = tables.pop(tail, {})
-            self._problem.work.hold(len(states))
+            states = list(tables.pop(tail, {}).values())
+            if not (states or tables):
+                break
+            self._problem.work.hold(
+                len(states) * len(leg.packing.units) // len(self._graph.budgets)
+            )
             if len(states) > self._width:
-                states = self._narrowed(states, tail, aim)
-            first = len(moves) * len(links)
-            moves.extend([move for _, move in states.values()])
+                states = self._narrowed(states, leg, tail, aim)
+            if tail in legs:
+                leg = legs[tail]
+                states = [(v, gain, state + leg.fresh, move) for v, gain, state, move in states]
+                aim = leg.packing.cleared(aim, leg.opened) + leg.fresh
+            first, units = len(moves) * len(links), leg.packing.units
+            moves.extend([move for _, _, _, move in states])
             for index in leaving:
-                _, head, _, _, arcs = links[index]
+                _, head, _, _, _, arcs = links[index]
                 if states and head in self._reach:
-                    self._follow(first + index, states, tables.setdefault(head, {}))
+                    self._follow(leg, first + index, states, tables.setdefault(head, {}))
                 for _, _, _, uses, piece in arcs:
                     for i in uses if piece in flow else ():
-                        was, left[i] = round(left[i]), max(0, left[i] - flow[piece])
-                        aim -= (was - round(left[i])) * packing.units[i]
+                        if i in units and i < size:
+                            was, left[i] = round(left[i]), max(0, left[i] - flow[piece])
+                            aim -= (was - round(left[i])) * units[i]
         path: list[Arc] = []
-        for _, move in tables.get(self._graph.end, {}).values():  # Only the state 0 is left.
+        for _, _, _, move in tables.get(self._graph.end, {}).values():  # Only the state 0 is left.
             before = 1
             while before:
                 before, index = divmod(move, len(links))
-                path += links[index][4]
+                path += links[index][5]
                 move = moves[before]
         return path
 
-    def _follow(self, first: int, states: Table, table: Table) -> None:
+    def _follow(self, leg: Leg, first: int, states: list[State], table: Table) -> None:
         """Takes the states along a link. Budget that no path ahead can use is paid for and dropped,
         so a class whose points have all passed no longer tells states apart."""
-        links = self._graph.links
-        _, head, added, use, _ = links[first % len(links)]
-        packing, odd, needed = self._packing, self._graph.odd, self._needed
-        guards, tier, least = packing.guards, self._tier, needed - self._best[head]
-        by_parity = [needed - outlook for outlook in self._graph.outlooks[head]]
+        _, head, added, gained, use, _ = self._links[first % len(self._links)]
+        packing, own, odd, tier = leg.packing, leg.own, leg.odd, self._tier
+        guards, least = packing.guards, self._needed - self._graph.outlooks[head]
+        by_parity = [self._needed - outlook for outlook in self._graph.by_parity[head]]
+        by_parity = by_parity[::-1] if leg.unopened else by_parity
         tests = [
             reach and (guards - reach[0] - use, guards - reach[1] - packing.ones, reach[1])
             for reach in self._reach[head]
         ]
         each = max(6, len(states).bit_length() - 4)  # A large table misses the processor's cache.
         self._problem.spend(20 + 4 * len(tests) + each * len(states), packing.size)
-        for move, (state, (value, _)) in zip(count(first, len(links)), states.items()):
+        for move, (value, gain, state, _) in zip(count(first, len(self._links)), states):
             value += added
             if value < least or not (test := tests[(value - least) // tier]):
                 continue
@@ -95,41 +106,46 @@ class Sweep:
             state -= use
             if (state + too_much) & guards:
                 spare = packing.excess(state, most)
-                state, value = state - spare, value - self._price(spare)
-            if value < by_parity[(state & odd).bit_count() & 1]:
+                state, value = state - spare, value - packing.price(spare)
+            if value < by_parity[((lifted := state + guards) & odd).bit_count() & 1]:
                 continue
-            if state not in table or value > table[state][0]:
-                table[state] = value, move
+            gain += gained
+            if not (known := table.get(key := lifted & own)) or gain > known[1]:
+                table[key] = value, gain, state, move
 
-    def _narrowed(self, states: Table, node: int, aim: int) -> Table:
+    def _narrowed(self, states: list[State], leg: Leg, node: int, aim: int) -> list[State]:
         """Keeps those that lose least and are nearest to what the mixture has left."""
-        self.complete = False
-        self._problem.spend(15 * len(states), self._packing.size)
-        graph, distance = self._graph, self._packing.distance
-        outlook, pull = graph.outlooks[node], self._pull
+        self.complete, packing, own, pull = False, leg.packing, leg.own, self._pull
+        self._problem.spend(15 * len(states), packing.size)
         *_, (_, most) = filter(None, self._reach[node])
-        aim -= self._packing.excess(aim, most)
+        outlooks = self._graph.by_parity[node]
+        aim = (aim - packing.excess(aim, most) + packing.guards) & own
 
-        def shortfall(state: int) -> int:
-            return pull * distance(state, aim) - states[state][0] - outlook[graph.parity(state)]
+        def shortfall(state: State) -> int:
+            outlook = outlooks[is_odd(leg.odd, lifted := state[2] + packing.guards) ^ leg.unopened]
+            return pull * packing.distance(lifted & own, aim) - state[0] - outlook
 
-        return {state: states[state] for state in sorted(states, key=shortfall)[: self._width // 2]}
+        return sorted(states, key=shortfall)[: self._width // 2]
 
     def _reaches(self) -> dict[int, list[Reach]]:
         """For each node and tier, the reach of the paths ahead that keep within the budgets."""
-        excess, full, tiers = self._packing.excess, self._packing.full, self._tiers
+        outlooks, tiers = self._graph.outlooks, self._tiers
         reaches: dict[int, list[Reach]] = {self._graph.end: [(0, 0)] * tiers}
-        self._problem.spend((15 + 10 * tiers) * len(self._graph.links), self._packing.size)
-        for tail, head, value, use, _ in reversed(self._graph.links):
-            lost = (self._best[tail] - self._best[head] - value) // self._tier
-            for tier, ahead in zip(range(lost, tiers), reaches.get(head, ())):
-                if not ahead or (use and excess(ahead[0] + use, full)):
-                    continue
-                least, most = ahead
-                if use:
-                    least, most = least + use, full - excess(full, most + use)
-                own = reaches.get(tail) or reaches.setdefault(tail, [None] * tiers)
-                if other := own[tier]:
-                    least, most = least - excess(least, other[0]), most + excess(other[1], most)
-                own[tier] = least, most
+        for packing, opened, _, caps, _, _, _, links in reversed(self._graph.legs):
+            self._problem.spend((12 + 10 * tiers) * len(links), packing.size)
+            excess, cleared = packing.excess, packing.cleared
+            for tail, head, value, _, use, _ in reversed(links):
+                lost = (outlooks[tail] - outlooks[head] - value) // self._tier
+                for tier, ahead in zip(range(lost, tiers), reaches.get(head, ())):
+                    if not ahead or (use and excess(ahead[0] + use, caps)):
+                        continue
+                    least, most = ahead
+                    if use:
+                        least, most = least + use, caps - excess(caps, most + use)
+                    own = reaches.get(tail) or reaches.setdefault(tail, [None] * tiers)
+                    if other := own[tier]:
+                        least, most = least - excess(least, other[0]), most + excess(other[1], most)
+                    own[tier] = least, most
+            if first := reaches.get(links[0][0]):  # States come here before any budget opens.
+                first[:] = [r and (cleared(r[0], opened), cleared(r[1], opened)) for r in first]
         return reaches

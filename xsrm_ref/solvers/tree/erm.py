@@ -3,6 +3,7 @@
 So a filler is given to a further class M, and uses only a further budget, on all leaves together.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -12,22 +13,31 @@ from xsrm_ref.solvers.erm.search import BudgetSearch
 from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.tree.model import Piece, TreeModel
 
+_MAKING = 4  # The first visit to a node makes it, which takes this many times as long.
+
 
 class TreeERM(BudgetSearch[TreeModel]):
-    free_passes = 20  # Few passes visit as many nodes as the first.
-
     def __init__(
         self, m: Sequence[int], priors: Priors, k: Vector, build: Callable[[list[int]], TreeModel]
     ) -> None:
         super().__init__(m, priors, k, build)
         self.budgets.append(sum(self.budgets))
-        self.weights = [*self.weights, self.point]
+        self.weights, self._longest = [*self.weights, self.point], 0
 
     def best(self, prices: Sequence[int]) -> Fit:
         best = self.model.best(_by_class(prices), [])
-        self.count_pass(best.steps)
+        self.count_pass(best.steps + _MAKING * max(0, best.steps - self._longest))
+        self._longest = max(self._longest, best.steps)
         use = [*best.counts[:-1], len(best.witness)]
         return Fit(best.value + dot(prices, use), use, best.witness)
+
+    def path(self, pieces: Sequence[Piece]) -> list[Arc]:
+        filler, leaves, path = len(self.k), [*self.model.nodes.leaves, []], list[Arc]()
+        for piece in pieces:
+            (first, last), i = piece
+            gain = self.weights[i] * (bisect_left(leaves[i], last) - bisect_left(leaves[i], first))
+            path.append((first, last, gain, (i, filler) if i < filler else (filler,), piece))
+        return path
 
     def witness(self, pieces: Sequence[Piece]) -> list[Piece]:
         filler, used = len(self.k), Counter([label for _, label in pieces])
