@@ -1,8 +1,7 @@
-"""The classwise bound on a tree (Lemma 8 of docs/solvers.md), and the inputs that need it."""
+"""The classwise bound on a tree (Lemmas 8, 9 and 11 of docs/solvers.md)."""
 
-import math
-from fractions import Fraction as F
-from itertools import accumulate, combinations, islice, pairwise, product
+from functools import partial
+from itertools import accumulate, combinations, pairwise, product
 from random import Random
 
 import pytest
@@ -15,10 +14,12 @@ from tests.core.penalties import PENALTIES, least_criterion, real
 from tests.core.test_search import BY_CLASS, BY_ERM, CONSTS
 from xsrm_ref import inputs
 from xsrm_ref.solvers.scale import Scale
+from xsrm_ref.solvers.select.cover import Cover
 from xsrm_ref.solvers.select.relaxation import Relaxation
-from xsrm_ref.solvers.tree import narrowing
 from xsrm_ref.solvers.tree.cells import TreeCells
-from xsrm_ref.solvers.tree.classwise import hulls, places, slopes
+from xsrm_ref.solvers.tree.classwise import hull, slopes
+from xsrm_ref.solvers.tree.layout import Layout
+from xsrm_ref.solvers.tree.memory import Memory
 from xsrm_ref.structures.prunings.solve import Routed
 
 
@@ -27,33 +28,49 @@ def model(tree, sample, weights):
     return Routed(structure.tree, structure.part, sample).model(weights)
 
 
-def by_class_at_once(monkeypatch, way=BY_CLASS):
-    way(monkeypatch)
-    monkeypatch.setattr(narrowing, "_FEW", math.inf)
-    monkeypatch.setattr(TreeCells, "patience", lambda _: 0)
+def opened(nodes, random, chance):
+    found, stack = set(), [nodes.root]
+    while stack:
+        if not (node := stack.pop()).settled and random.random() < chance:
+            found.add(node)
+            stack += nodes.children(node)
+    return found
+
+
+def any_cells(tree, sample, scale, random):
+    """A relaxation, and its cells at a random layout."""
+    relaxation = Relaxation(model(tree, sample, scale.weights), scale, 2, False)
+    cells = TreeCells(Memory(), relaxation)
+    cells.lay_out(opened(relaxation.model.nodes, random, random.choice([0.3, 0.7, 1])))
+    return relaxation, cells
+
+
+def any_totals(cells, scale, random):
+    """Mostly a share of each cell's weight, as good multipliers are."""
+    weights = [sum(dict(cell.gains).values()) or scale.one // 6 for cell in cells.layout.cells]
+    return [0, *accumulate(random.choice([-2, 0, 1, 2, 2, 3, 3, 5]) * w // 4 for w in weights)]
 
 
 def test_a_hull_lies_above_the_best_r_leaves_and_touches_them_at_its_corners():
     random = Random(0)
-    for _ in range(150):
+    for _ in range(400):
         sample = [random.choices(trees.GRID, k=6) for _ in range(3)]
-        nodes = list(places(model(trees.random_tree(random, 7), sample, [60] * 3).nodes))
-        totals = [0, *accumulate(60 * random.randint(-2, 2) for _ in range(nodes[-1].stop))]
-        for i, edges in enumerate(hulls(nodes, totals, [7] * 3)):
-            best = [0] * 4
-            for r in range(1, 4):
-                for some in combinations(sorted(nodes), r):
-                    if all(a.stop <= b.start for a, b in pairwise(some)):
-                        gain = sum(dict(leaf.gains).get(i, 0) for leaf in some)
-                        fee = sum(totals[leaf.stop] - totals[leaf.start] for leaf in some)
-                        best[r] = max(best[r], gain - fee)
-            best, bound = [*accumulate(best, max)], [0, *accumulate([*slopes(edges), 0, 0, 0])]
-            assert all(map(int.__le__, best, bound))
-            assert all(best[r] == bound[r] for r in accumulate(e[1] for e in edges) if r < 4)
+        nodes = model(trees.random_tree(random, 7), sample, [1] * 3).nodes
+        places = Layout(nodes, opened(nodes, random, 1)).places
+        leaves = [(60 * random.randint(1, 2 * (b - a) + 1), a, b) for a, b, _ in places]
+        leaves = [leaf for leaf in leaves if random.random() < 0.8]
+        best, edges = [0] * 4, hull(leaves, 7)
+        for r in range(1, 4):
+            for some in combinations(sorted(leaves, key=lambda leaf: leaf[1:]), r):
+                if all(a[2] <= b[1] for a, b in pairwise(some)):
+                    best[r] = max(best[r], sum(leaf[0] for leaf in some))
+        best, bound = [*accumulate(best, max)], [0, *accumulate([*slopes(edges), 0, 0, 0])]
+        assert all(map(int.__le__, best, bound))
+        assert all(best[r] == bound[r] for r in accumulate(e[1] for e in edges) if r < 4)
 
 
 @pytest.mark.parametrize("name", PENALTIES)
-def test_the_classwise_bound_holds_at_multipliers_of_either_sign(name):
+def test_the_classwise_bound_holds_at_any_cells_and_multipliers(name):
     random, penalty = Random(name), inputs.penalty(PENALTIES[name][0])
     for _ in range(6):
         tree, (sample, priors) = trees.random_tree(random, 4), trees.random_sample(random, 3)
@@ -65,13 +82,32 @@ def test_the_classwise_bound_holds_at_multipliers_of_either_sign(name):
             value = reference.real(loss) + real(name, m, trees.level(pruning, 3), priors, const)
             least[counts] = min(value, least.get(counts, value))
         scale = Scale(m, priors, const, penalty)
-        cells = TreeCells(Relaxation(model(tree, sample, scale.weights), scale, 2, False))
         for counts in list(least) * 3:
+            _, cells = any_cells(tree, sample, scale, random)
             box = tuple((random.randint(0, r), random.randint(r, 4)) for r in counts)
-            multipliers = [random.randint(-2, 3) * scale.one // 12 for _ in cells.sizes]
-            classwise = cells.bound(box, [0, *accumulate(multipliers)])
+            classwise = cells.bound(box, any_totals(cells, scale, random))
             bound = max(classwise.within(i, (r, r)) for i, r in enumerate(counts))
             assert classwise.bound <= bound <= least[counts] * scale.one
+
+
+@pytest.mark.parametrize("name", PENALTIES)
+def test_a_sweep_finds_all_of_f_hat_at_any_cells_and_multipliers(name):
+    random, penalty = Random(name), inputs.penalty(PENALTIES[name][0])
+    for _ in range(40):
+        tree = trees.random_tree(random, random.randint(3, 8))
+        sample, priors = trees.random_sample(random, random.randint(2, 4))
+        m, const = tuple(map(len, sample)), random.choice(CONSTS) / 2
+        losses, scale = trees.least_losses(tree, sample, priors), Scale(m, priors, const, penalty)
+        f_hat = least_criterion(losses, name, m, priors, const)
+        relaxation, cells = any_cells(tree, sample, scale, random)
+        relaxation.offer(f_hat[0], relaxation.gain(losses[f_hat[0]]), None)
+        cover = Cover(relaxation)
+        cover.box = box = relaxation.whole()
+        classwise = cells.bound(box, any_totals(cells, scale, random))
+        dual = relaxation.solve(box, [random.randint(0, 3) * scale.one // 24 for _ in m])
+        cover.sweep(box, dual, 10**4, partial(cells.sweep, classwise))
+        found = cover.candidates()
+        assert all(found[k][0] == relaxation.gain(losses[k]) for k in f_hat)
 
 
 @pytest.mark.parametrize("name", PENALTIES)
@@ -83,9 +119,9 @@ def test_all_of_f_hat_and_the_usual_classifier(name, monkeypatch):
         options = {"const": random.choice(CONSTS) / 2, "penalty": PENALTIES[name][0]}
         usual = xr.select(xr.Prunings(tree), sample, priors, **options)
         with monkeypatch.context() as patch:
-            by_class_at_once(patch)
+            BY_CLASS(patch)
             chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
-            by_class_at_once(patch, BY_ERM)
+            BY_ERM(patch)
             fitted = xr.select(xr.Prunings(tree), sample, priors, **options)
         losses = trees.least_losses(tree, sample, priors)
         f_hat = least_criterion(losses, name, chosen.m, priors, options["const"])
@@ -95,23 +131,6 @@ def test_all_of_f_hat_and_the_usual_classifier(name, monkeypatch):
         assert xr.Prunings(tree).complexity(fitted.classifier, len(sample)) == fitted.k
         ties += len(f_hat) > 1
     assert ties > 0
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_bounds_that_a_run_keeps_stay_true(seed, monkeypatch):
-    random, priors = Random(seed), [F(1, 4)] * 4
-    structure = xr.Prunings(trees.random_tree(random, 14))
-    homes = [random.sample(trees.GRID, 4) * 9 + trees.GRID[::3] for _ in priors]
-
-    def source(i, count):
-        return random.choices(homes[i], k=count)
-
-    with monkeypatch.context() as patch:
-        by_class_at_once(patch)
-        steps = list(islice(xr.xsrm(source, structure, priors, initial=60), 50))
-    for step in steps:
-        fresh = xr.select(structure, step.sample, priors)
-        assert (step.minimisers, step.classifier) == (fresh.minimisers, fresh.classifier)
 
 
 @pytest.mark.parametrize(("classes", "const"), list(product([8, 16], [0.3, 0.5])))
@@ -125,7 +144,5 @@ def test_classes_that_overlap_heavily_take_few_steps(classes, const, monkeypatch
     chosen = xr.select(xr.Prunings(tree), sample, sample.frequencies, const=const)
     assert xr.empirical_loss(chosen.classifier, sample, sample.frequencies) == chosen.loss
     if classes == 8:
-        by_class_at_once(monkeypatch)
-        chosen = xr.select(xr.Prunings(tree), sample, sample.frequencies, const=const)
         least, _ = by_milp(tree, X, y, "paper", const)
         assert float(chosen.penalised_loss) == pytest.approx(least, abs=1e-9)

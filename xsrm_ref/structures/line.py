@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -69,7 +70,8 @@ class LineStructure(BuiltIn, built_in=True):
                 if before != after and bisect_left(self.grid, cut) == bisect_right(self.grid, cut):
                     raise ValueError(f"classifier has the cut {cut!r}, which is not on the grid")
         runs = [label for label, _ in groupby(labels)]
-        least = [self.least_level(runs.count(i), runs[-1] == i) for i in range(classes)]
+        counts = Counter(runs)
+        least = [self.least_level(counts[i], runs[-1] == i) for i in range(classes)]
         return tuple(self.level_from(i, k_i) for i, k_i in enumerate(least))
 
     def certificates(self, classifier: Any, sample: Sample) -> list[Certificate]:

@@ -20,12 +20,13 @@ def reduced(costs: Sequence[N], surpluses: Iterable[N]) -> list[N]:
 
 class Classwise:
     """The bound of one box. `totals[c]` is the sum of the multipliers of the cells before c, and
-    `reduced_costs[i][r]` is at most class i's cost less its surplus, if it has r pieces."""
+    `reduced_costs[i][r]` is at most class i's cost less its surplus, if it has r pieces. The
+    list may stop where further pieces add no surplus."""
 
     def __init__(
         self, relaxation: Relaxation, box: Box, totals: list[int], reduced_costs: list[list[int]]
     ) -> None:
-        self.totals, self._reduced_costs = totals, reduced_costs
+        self.totals, self._reduced_costs, self._costs = totals, reduced_costs, relaxation.costs
         self._floors = list(map(self._floor, relaxation.classes, box))
         self.bound = relaxation.scale.one - totals[-1] + sum(self._floors)
 
@@ -33,5 +34,15 @@ class Classwise:
         """The bound of the part of the box in which class i has this span."""
         return self.bound - self._floors[i] + self._floor(i, span)
 
+    def toll(self, i: int, span: Span) -> int:
+        """A piece of class i lifts the bound of that part by at least this, less its surplus."""
+        own, cost, low = self._reduced_costs[i], self._costs[i], max(1, span[0])
+        rises = []
+        for count in range(low, max(low, min(span[1], len(own))) + 1):
+            others = min(count, len(own)) - 1
+            rises.append(own[others] - cost[2 * others] + cost[2 * count])
+        return min(rises) - self._floors[i]
+
     def _floor(self, i: int, span: Span) -> int:
-        return min(self._reduced_costs[i][span[0] : span[1] + 1])
+        own, cost, (low, high) = self._reduced_costs[i], self._costs[i], span
+        return min(own[low : high + 1] or [own[-1] + cost[2 * low] - cost[2 * len(own) - 2]])

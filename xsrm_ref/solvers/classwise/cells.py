@@ -21,11 +21,8 @@ class Cells(Protocol):
     least: float
     """The least multiplier for which the bound holds."""
 
-    def __init__(self, relaxation: Relaxation) -> None: ...
-
-    @staticmethod
-    def patience(relaxation: Relaxation) -> int:
-        """The steps that a search should take before it turns to this bound."""
+    def recall(self) -> list[int] | None:
+        """The sums of the multipliers that served for a smaller sample, if they are kept."""
 
     def bound(self, box: Box, totals: list[int]) -> Classwise:
         """The bound at the multipliers that have these sums."""
@@ -38,6 +35,12 @@ class Cells(Protocol):
 
     def first_multipliers(self, prices: Sequence[int]) -> list[float]:
         """Some that share out the value of a pass."""
+
+    def refined(self, box: Box, multipliers: list[float]) -> list[float]:
+        """Splits any cells that weaken the bound, and shares out their multipliers.
+
+        The list is the same object unless the cells or the answers have changed.
+        """
 
     def answerer(self, box: Box) -> Callable[[list[float]], Iterator[Answer]]:
         """Maps the sums of the multipliers to each class's answer, with costs as in `doubles`."""

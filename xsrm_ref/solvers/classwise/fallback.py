@@ -1,6 +1,6 @@
 """How the classwise bound closes a box. Only speed depends on this module, never an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from xsrm_ref.solvers.classwise.bound import Classwise
@@ -14,6 +14,7 @@ from xsrm_ref.solvers.select.relaxation import Dual, Relaxation
 from xsrm_ref.solvers.select.strategy import split, undecided
 
 _WIDTH = 4  # The states that a first sweep keeps. Each failure allows four times as many.
+_RECALLED = 32  # The width of a sweep at the multipliers of a smaller sample.
 _TIES = 64  # Up to this width, the choice among ties is left to the sweep's fixed order.
 
 
@@ -21,20 +22,22 @@ class ByClass:
     """The fallback for when the gaps of many classes add up and a sweep is too wide."""
 
     def __init__(
-        self, kind: type[Cells], erm: ERM, relaxation: Relaxation, cover: Cover, pricing: Pricing
+        self,
+        make_cells: Callable[[Relaxation], Cells],
+        erm: ERM,
+        relaxation: Relaxation,
+        cover: Cover,
+        pricing: Pricing,
     ) -> None:
-        self._kind, self._relaxation, self._cover, self._pricing = kind, relaxation, cover, pricing
-        self._fits = Fits(erm, relaxation, cover)
-        self._width, self._swept, self._next_try = _WIDTH, 0, kind.patience(relaxation)
-
-    @cached_property
-    def _cells(self) -> Cells:
-        return self._kind(self._relaxation)
+        self._relaxation, self._cover, self._pricing = relaxation, cover, pricing
+        self._cells, self._fits = make_cells(relaxation), Fits(erm, relaxation, cover)
+        self._recalled = self._cells.recall()
+        self._width, self._swept, self._next_try = _WIDTH, 0, 0
 
     @cached_property
     def _ascent(self) -> Ascent:
-        counts = [(spent + 1) // 2 for spent in self._relaxation.incumbent[0]]
-        prices = [self._pricing.tangent(i, count) // 2 for i, count in enumerate(counts)]
+        counts = enumerate(self._relaxation.counts())
+        prices = [self._pricing.tangent(i, count) // 2 for i, count in counts]
         return Ascent(self._relaxation, self._cells, prices)
 
     def __call__(self, dual: Dual) -> bool:
@@ -45,15 +48,16 @@ class ByClass:
         relaxation, cover, work = self._relaxation, self._cover, self._relaxation.work
         if work.steps < self._next_try:
             return False
+        if self._by_recall(dual.prices):
+            return True
+        if not self._ascent.picked:  # So that an early refusal has a gap to name.
+            cover.bound = max(cover.bound, self._ascent.bound(cover.box).bound)
         self._ascent.restart()
         first, start, gap = cover.box, work.steps, relaxation.ceiling
         while True:
             classwise = self._ascent.improve(cover.box, partial(self._pricing.descend, cover.box))
-            cover.bound = max(cover.bound, classwise.bound)
-            if cover.bound > relaxation.ceiling:
-                cover.put_back(cover.bound, dual.prices)
+            if self._rules_out(classwise, dual.prices):
                 return True
-            self._trim(classwise, dual.prices)
             prices = self._pricing.chords(first, cover.box, dual.prices)
             before, gap = gap, relaxation.ceiling - classwise.bound
             is_small = gap * len(self._cells.sizes) < relaxation.scale.one
@@ -73,14 +77,29 @@ class ByClass:
             if self._cells.sweep_steps(cover.box) > work.steps:
                 return False
 
-    def _trim(self, classwise: Classwise, prices: Sequence[int]) -> None:
-        """Cuts off all that the bound rules out at the ends of each span."""
-        ceiling, within = self._relaxation.ceiling, classwise.within
-        for i, (low, high) in enumerate(self._cover.box):
-            viable = [r for r in range(low, high + 1) if within(i, (r, r)) <= ceiling]
-            for span in (low, viable[0] - 1), (viable[-1] + 1, high):
-                if span[0] <= span[1]:
-                    self._cover.cut_off(within(i, span), i, span, prices)
+    def _by_recall(self, prices: Sequence[int]) -> bool:
+        """Whether the multipliers of a smaller sample close the box. They are tried once."""
+        totals, self._recalled, first = self._recalled, None, self._cover.box
+        if not totals:
+            return False
+        if self._rules_out(classwise := self._cells.bound(first, totals), prices):
+            return True
+        prices = self._pricing.chords(first, self._cover.box, prices)
+        return self._closes(classwise, prices, _RECALLED)
+
+    def _rules_out(self, classwise: Classwise, prices: Sequence[int]) -> bool:
+        """Whether the bound rules out the whole box. If not, it trims the ends of each span."""
+        cover, ceiling, within = self._cover, self._relaxation.ceiling, classwise.within
+        cover.bound = max(cover.bound, classwise.bound)
+        if cover.bound > ceiling:
+            cover.put_back(cover.bound, prices)
+            return True
+        for i, (low, high) in enumerate(cover.box):
+            if within(i, (high, high)) > ceiling:
+                high = cover.trim(within, i, range(high, low - 1, -1), prices)
+            if within(i, (low, low)) > ceiling:
+                cover.trim(within, i, range(low, high + 1), prices)
+        return False
 
     def _by_erm(self) -> bool:
         """Once narrow sweeps have failed, ERM gives incumbents. Whether it closes the box too."""
@@ -91,14 +110,19 @@ class ByClass:
 
     def _sweep(self, classwise: Classwise, prices: Sequence[int], can_split: bool) -> bool:
         """Whether a sweep closes the box. Those that fail get half of the time, or all of it."""
-        relaxation, box, start = self._relaxation, self._cover.box, self._relaxation.work.steps
-        if 2 * self._swept * can_split + self._cells.sweep_steps(box) > start:
+        work, start = self._relaxation.work, self._relaxation.work.steps
+        if 2 * self._swept * can_split + self._cells.sweep_steps(self._cover.box) > start:
             return False
+        if self._closes(classwise, prices, self._width):
+            return True
+        self._width, self._swept = 4 * self._width, self._swept + work.steps - start
+        return False
+
+    def _closes(self, classwise: Classwise, prices: Sequence[int], width: int) -> bool:
+        dual = self._relaxation.solve(box := self._cover.box, prices)
         try:
-            dual = self._pricing.for_a_sweep(box, relaxation.solve(box, prices))
-            self._cover.sweep(box, dual, self._width, partial(self._cells.sweep, classwise))
+            self._cover.sweep(box, dual, width, partial(self._cells.sweep, classwise))
         except TooWide:
-            self._width, self._swept = 4 * self._width, self._swept + relaxation.work.steps - start
             return False
         return True
 

@@ -36,7 +36,7 @@ class Fits:
         spent = [2 * min(max(count, low), high) for count, (low, high) in zip(counts, spans)]
         k = relaxation.level(tuple(spent))
         is_due = 4 * self._wasted < relaxation.work.steps
-        if relaxation.stride == 2 and k not in self._solved and is_due:
+        if sorted(k)[len(k) // 2] == relaxation.stride == 2 and k not in self._solved and is_due:
             self._fit(k)
         return k, self._solved.get(k)
 

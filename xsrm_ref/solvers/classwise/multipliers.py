@@ -23,7 +23,6 @@ class Ascent:
 
     def __init__(self, relaxation: Relaxation, cells: Cells, prices: Sequence[int]) -> None:
         self._relaxation, self._cells = relaxation, cells
-        self._cell = 1 / len(cells.sizes)  # The mean weight of one.
         self._best = cells.first_multipliers(prices)
         self.picked: list[Vector] = []
         self.restart()
@@ -36,9 +35,11 @@ class Ascent:
 
     def improve(self, box: Box, descend: Callable[[Vector], object]) -> Classwise:
         """The best bound after more steps. `descend` looks for an incumbent near some counts."""
+        if not self.picked:
+            self._refine(box)
         relaxation, answer = self._relaxation, self._cells.answerer(box)
         base = sum([cost[0] for cost in relaxation.costs])
-        relaxation.work.spend(20 * len(self._best) + 25 * sum([high + 20 for _, high in box]))
+        relaxation.work.spend(20 * len(self._best) + 500 * len(box))
         self.picked = []
         for done in range(1, 2 * _ROUNDS + 1):
             bound, excess = self._evaluate(answer)
@@ -47,8 +48,20 @@ class Ascent:
             (ceiling,) = doubles(relaxation, [relaxation.ceiling], base)
             if not self._step(bound, ceiling - bound, excess):
                 break
-        exact = [int(math.ldexp(x, _FINE)) * relaxation.scale.one >> _FINE for x in self._best]
+        self._refine(box)
+        return self.bound(box)
+
+    def bound(self, box: Box) -> Classwise:
+        """That of the best multipliers so far."""
+        one = self._relaxation.scale.one
+        exact = [int(math.ldexp(x, _FINE)) * one >> _FINE for x in self._best]
         return self._cells.bound(box, [0, *accumulate(exact)])
+
+    def _refine(self, box: Box) -> None:
+        finer = self._cells.refined(box, self._best)
+        if finer is not self._best:
+            self._best = self._multipliers = finer
+            self._top, self._direction = -math.inf, ()
 
     def _evaluate(
         self, answer: Callable[[list[float]], Iterator[Answer]]
@@ -69,21 +82,22 @@ class Ascent:
     def _step(self, bound: float, gap: float, excess: list[int]) -> bool:
         """Moves the multipliers by a share of Polyak's length, unless no gap is left."""
         now, sizes, least = self._multipliers, self._cells.sizes, self._cells.least
+        cell = 1 / len(sizes)  # The mean weight of one.
         if bound > self._top:
             self._top, self._best, self._failures = bound, now, 0
             self._boldness = min(1, 1.2 * self._boldness)
         else:
             self._failures += 1
             self._boldness *= 1 if self._failures % 2 else 0.7
-        if gap < self._cell / 10**6:
+        if gap < cell / 10**6:
             return False
         pairs = zip(self._direction or excess, excess)
         self._direction = direction = [old + _DEFLECTION * (new - old) for old, new in pairs]
         moves = [
             d * size if d > 0 or x > least else 0.0 for d, size, x in zip(direction, sizes, now)
         ]
-        norm = sum(map(mul, moves, direction)) + self._cell
-        length = self._boldness * (gap + self._cell / 20) / norm
+        norm = sum(map(mul, moves, direction)) + cell
+        length = self._boldness * (gap + cell / 20) / norm
         self._multipliers = [
             y if (y := x + length * d) > least else least for x, d in zip(now, moves)
         ]

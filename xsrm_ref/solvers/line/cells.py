@@ -35,9 +35,8 @@ class LineCells:
             for cell, gain in own:
                 self.sizes[cell] = max(self.sizes[cell], gain)
 
-    @staticmethod
-    def patience(relaxation: Relaxation) -> int:
-        return 0
+    def recall(self) -> None:
+        return None
 
     def bound(self, box: Box, totals: list[int]) -> Classwise:
         self._relaxation.work.spend(25 * len(self._line.entries))
@@ -60,6 +59,9 @@ class LineCells:
         firsts = [entry for entry, opens, _, _ in entries if opens]
         inner = [left[entry][0] - max(0, right[entry - 1][0]) for entry in firsts[1:]]
         return [(b - a) / (2 * one) for a, b in pairwise([-best, *inner, best, best])]
+
+    def refined(self, box: Box, multipliers: list[float]) -> list[float]:
+        return multipliers
 
     def answerer(self, box: Box) -> Callable[[list[float]], Iterator[Answer]]:
         relaxation = self._relaxation

@@ -1,7 +1,6 @@
 """The guide of a sweep that has the multipliers of a classwise bound (Lemma 9)."""
 
 from collections.abc import Iterator
-from heapq import nlargest
 from itertools import islice
 from typing import cast
 
@@ -15,9 +14,6 @@ from xsrm_ref.solvers.select.relaxation import Relaxation, Span
 
 Row = list[int]
 """A class's prospect for each count of its runs so far."""
-
-Ranked = list[tuple[int, int]]
-"""Some states, each after its gain plus its prospects."""
 
 
 def prospects(relaxation: Relaxation, i: int, span: Span, own: Own, totals: list[int]) -> list[Row]:
@@ -58,7 +54,6 @@ class Prospects:
         ]
         self._sum = Sum(frontier.packing, [table.pop() for table in self._tables], per=2)
         self._sums = {0: self._sum(0)}  # Between runs. They may be stale, as prospects only fall.
-        self._live = -1  # The fields of the classes that have points to come.
         self._mask = frontier.packing.mask >> 1  # A count is half of what a class spends.
 
     def stops(self) -> Iterator[Stop]:
@@ -74,13 +69,13 @@ class Prospects:
             rest[i] -= gain
             self._sum.replace(i, self._after)
             if not table:
-                self._live &= ~(packing.mask << packing.shifts[i])
+                self._frontier.finish(i)
 
     def between(self, states: States) -> States:
         sums, needed = self._sums, self._needed[self._cell]
         self._spend(20 + 8 * len(states))
         ranked = [(gain + sums[state], state) for state, (gain, _) in states.items()]
-        kept = self._best([each for each in ranked if each[0] >= needed])
+        kept = self._frontier.best([each for each in ranked if each[0] >= needed])
         self._sums = {state: sums[state] for _, state in kept}
         return {state: states[state] for _, state in kept}
 
@@ -115,8 +110,9 @@ class Prospects:
             if (value := gain + total + taking[r]) >= needed:
                 ranked.append((value, state))
         each = 15 + 3 * len(states).bit_length()  # A large table misses the processor's cache.
-        self._spend(40 + each * len(states) + self._frontier.packing.steps * self._sum.terms())
-        kept = {state: states[state] for _, state in self._best(self._unbeaten(ranked))}
+        frontier = self._frontier
+        self._spend(40 + each * len(states) + frontier.packing.steps * self._sum.terms())
+        kept = {state: states[state] for _, state in frontier.best(frontier.unbeaten(ranked))}
         ending, needed = [], self._needed[self._cell + 1] + self._unreached
         for state, (gain, trail) in kept.items():
             total = others[state] + self._after[state >> shift & mask]
@@ -124,19 +120,3 @@ class Prospects:
                 self._sums[state] = total
                 ending.append((state, gain, trail))
         return kept, ending
-
-    def _unbeaten(self, ranked: Ranked) -> Ranked:
-        """States that differ only in classes with no point to come are ranked by their criteria."""
-        best: dict[int, int] = {}
-        live, margin = self._live, self._frontier.margin
-        return [
-            (value, state)
-            for value, state in sorted(ranked, reverse=True)
-            if value >= best.setdefault(state & live, value) - margin
-        ]
-
-    def _best(self, ranked: Ranked) -> Ranked:
-        """As many as the sweep has room for."""
-        if self._frontier.has_room(len(ranked)):
-            return ranked
-        return nlargest(self._frontier.width, ranked)

@@ -6,6 +6,7 @@ These methods are sound in any order and at any prices. All that `strategy` must
 put back, each box that it takes, and to give `cut_off` and `put_back` a bound that holds.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
@@ -16,8 +17,8 @@ from xsrm_ref.solvers.select.frontier import Frontier, TooWide
 from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
 
-Narrow = Callable[[Relaxation, Box], list[Box] | None]
-"""A structure's own argument for parts of a box that hold its minimisers, if it has one."""
+Within = Callable[[int, Span], int]
+"""A bound for the part of the box in hand in which a class has a span."""
 
 Sweep = Callable[[Frontier], States]
 """What stands in for `Model.sweep`. Where it is too wide, it goes on to find an incumbent."""
@@ -34,9 +35,8 @@ class Node(NamedTuple):
 class Cover:
     """`box` is the one in hand. A `dual` must be that of this box, or of one that contains it."""
 
-    def __init__(self, relaxation: Relaxation, narrow: Narrow | None = None) -> None:
-        self._relaxation, self._narrow = relaxation, narrow
-        self.is_whole = True  # Whether no part of a box has been given up by `narrow`.
+    def __init__(self, relaxation: Relaxation) -> None:
+        self._relaxation = relaxation
         self._found: dict[Vector, tuple[int, Any]] = {}
         self.box: Box = ()
         self.bound = 0
@@ -63,13 +63,21 @@ class Cover:
         rest = (span[1] + 1, high) if span[0] == low else (low, span[0] - 1)
         self.box = (*before, rest, *after)
 
-    def narrow(self, prices: Callable[[Box], Sequence[int]]) -> bool:
-        """Gives up the box for the parts that the structure's own argument leaves, if it can."""
-        parts = self._narrow(self._relaxation, self.box) if self._narrow else None
-        for part in parts or ():
-            self.add(Node(self.bound, part, prices(part)))
-        self.is_whole &= parts is None
-        return parts is not None
+    def trim(self, within: Within, i: int, counts: range, prices: Sequence[int]) -> int:
+        """Cuts off these counts of class i up to the first that is not ruled out, and returns it.
+
+        They run inwards from one end of its span. That end must be ruled out, and some other not.
+        """
+
+        def up_to(count: int) -> Span:
+            return (counts[0], count) if counts.step > 0 else (count, counts[0])
+
+        def viable(count: int) -> bool:
+            return within(i, up_to(count)) <= self._relaxation.ceiling
+
+        first = bisect_left(counts, True, 1, len(counts) - 1, key=viable)
+        self.cut_off(within(i, span := up_to(counts[first - 1])), i, span, prices)
+        return counts[first]
 
     def hull(self) -> Box:
         """The least box that holds the one in hand, and all that are not ruled out."""

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import partial
+from heapq import nlargest
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,10 @@ from xsrm_ref.solvers.select.packing import Packing, Sum
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
+_SMALL = 10**5
+
+Ranked = list[tuple[int, int]]
+"""Some states, each after its gain plus its prospects, less any amount that all share."""
 
 
 class TooWide(Exception):
@@ -52,6 +57,7 @@ class Frontier:
         dearest = relaxation.penalty([4 * high for _, high in box])
         self.margin = 2 * relaxation.scale.error(dearest)
         self._impossible = relaxation.scale.one + sum(self.rebates) + abs(self.needed) + 1
+        self._unfinished = -1  # The fields of the classes that may get another piece.
         self._terms = 0  # Of leads, since they were last counted as work.
         self._stakes = list(relaxation.model.stakes or ())
         self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
@@ -106,6 +112,30 @@ class Frontier:
             best = min(criteria, key=criteria.__getitem__)
             relaxation.offer(self.packing.unpack(best), *whole[best])
         return {state: whole[state] for state in whole if criteria[state] <= relaxation.ceiling}
+
+    def finish(self, i: int) -> None:
+        """Notes that class i will get no further piece."""
+        self._unfinished &= ~(self.packing.mask << self.packing.shifts[i])
+
+    def unbeaten(self, ranked: Ranked) -> Ranked:
+        """States that differ only in finished classes are ranked as their criteria (Lemma 9)."""
+        best: dict[int, int] = {}
+        unfinished, margin = self._unfinished, self.margin
+        return [
+            (value, state)
+            for value, state in sorted(ranked, reverse=True)
+            if value >= best.setdefault(state & unfinished, value) - margin
+        ]
+
+    def best(self, ranked: Ranked) -> Ranked:
+        """As many as the sweep has room for."""
+        return ranked if self.has_room(len(ranked)) else nlargest(self.width, ranked)
+
+    def reserve(self, prospects: int) -> None:
+        """Gives up a sweep whose tables would be too large, or take longer than all so far."""
+        if prospects > min(limits.STATES, _SMALL + self.relaxation.work.steps):
+            raise TooWide
+        self.spend(2 * prospects)
 
     def has_room(self, states: int) -> bool:
         """If not, the sweep ends, or `goes_on` with its best states to find an incumbent."""

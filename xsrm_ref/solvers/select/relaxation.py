@@ -121,6 +121,10 @@ class Relaxation:
         """The penalty of all classes, rounded down."""
         return sum(map(getitem, self.costs, spent))
 
+    def counts(self) -> Vector:
+        """The incumbent's."""
+        return tuple([(spent + 1) // 2 for spent in self.incumbent[0]])
+
     def level(self, spent: Vector) -> Vector:
         """The k of a classifier."""
         return tuple([max(own, self.stride) for own in spent])

@@ -10,7 +10,7 @@ from xsrm_ref.paper.loss import Priors, Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers.refusal import unfinished
 from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.select.cover import Cover, Narrow
+from xsrm_ref.solvers.select.cover import Cover
 from xsrm_ref.solvers.select.history import History, headroom
 from xsrm_ref.solvers.select.model import Model
 from xsrm_ref.solvers.select.relaxation import Relaxation
@@ -26,13 +26,13 @@ class Selector:
         const: Fraction,
         penalty: Penalty,
         stride: int,
-        narrow: Narrow | None = None,
         fallback: Fallback | None = None,
     ) -> None:
         self._priors, self._const, self._penalty = priors, const, penalty
-        self._stride, self._narrow, self._fallback = stride, narrow, fallback
+        self._stride, self._fallback = stride, fallback
         self._history: History | None = None
         self._headroom = 0.0
+        self._counts: Vector = ()
         self.best_so_far: dict[Vector, tuple[Fraction, Any]] = {}
         self.gap = 0.0
         """After a refusal: the incumbent as the only candidate, and its gap as a share."""
@@ -47,7 +47,7 @@ class Selector:
         scale = Scale(m, self._priors, self._const, self._penalty)
         model = build(scale.weights)
         relaxation = Relaxation(model, scale, self._stride, self._penalty.concave_in_k)
-        cover = Cover(relaxation, self._narrow)
+        cover = Cover(relaxation)
         try:
             if self._history and self._history.lasts(relaxation):
                 self._search_again(self._history, relaxation, cover, m)
@@ -56,7 +56,6 @@ class Selector:
             relaxation.work.list_ties(len(candidates := cover.candidates()))
         except limits.LimitError as error:
             raise self._unfinished(error, relaxation, cover) from None
-        self._history = self._history if cover.is_whole else None
         if self._history:
             self._history.keep(relaxation, cover.waiting + cover.solved)
         return {
@@ -68,10 +67,12 @@ class Selector:
         self._history, whole = None, relaxation.whole()
         if self._headroom:  # Room to grow. Boxes that are kept for long fit the sample badly.
             whole = tuple([(0, high + high // 16) for _, high in whole])
-        Strategy(relaxation, cover, self._headroom, self._fallback).begin(whole)
+        strategy = Strategy(relaxation, cover, self._headroom, self._fallback)
+        strategy.begin(whole, self._counts)
+        self._counts = relaxation.counts()
         if self._headroom:
             self._history = History(whole, m, relaxation.work.steps)
-        if self._penalty.falls_slowly:
+        if self._penalty.falls_slowly and not strategy.is_direct:  # That has its own memory.
             self._headroom = headroom(relaxation, m)
 
     def _search_again(

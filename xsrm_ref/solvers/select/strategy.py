@@ -1,17 +1,19 @@
 """In what order to bound, cut and sweep. Only speed depends on this module, never an answer."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from xsrm_ref.solvers.select.cover import Cover, Node
+from xsrm_ref.paper.loss import Vector
+from xsrm_ref.solvers.select.cover import Cover, Node, Within
 from xsrm_ref.solvers.select.frontier import TooWide
 from xsrm_ref.solvers.select.pricing import FEW, Pricing
-from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation, Span
+from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 Fallback = Callable[[Relaxation, Cover, Pricing], Callable[[Dual], bool]]
 """Makes a structure's own way to close or put back the box in hand, which may decline."""
+
+_PROBES = 40  # The most passes to spend on them, if there is a fallback.
 
 
 class Strategy:
@@ -28,23 +30,31 @@ class Strategy:
         self._pricing = Pricing(relaxation, headroom)
         classes = len(relaxation.classes)
         self._make_fallback = fallback if classes > FEW else None
+        # Without stakes, a plain sweep is never done with a class, and the fallback comes first.
+        self.is_direct = self._falls_back = (
+            bool(self._make_fallback) and not relaxation.model.stakes
+        )
+        self._probes = _PROBES if self._make_fallback else math.inf
         self._fallback: Callable[[Dual], bool] | None = None
         self._width, self._next_sweep = _first_width(classes, bool(self._make_fallback)), 0
         self._probe_below: float = math.inf
-        self._descended = self._narrowed = False
+        self._descended = False
 
-    def begin(self, box: Box) -> None:
-        """Closes a box of which nothing is known yet."""
+    def begin(self, box: Box, counts: Vector = ()) -> None:
+        """Closes a box of which nothing is known yet, but perhaps some likely counts."""
         relaxation, cover, pricing = self._relaxation, self._cover, self._pricing
         cover.box = box
         if relaxation.model.stakes is None:  # The box is wide, and a pass at its chords is slow.
-            self._trim(relaxation.without_loss(box, pricing.descend(box)))
-        self.exhaust(Node(0, cover.box, pricing.fresh(cover.box)))
+            dual = pricing.descend(box, counts)
+            if self.is_direct:
+                return self.exhaust(Node(0, box, dual.prices))
+            self._trim(relaxation.without_loss(box, dual))
+        return self.exhaust(Node(0, cover.box, pricing.fresh(cover.box)))
 
     def exhaust(self, first: Node) -> None:
         """Adds a box to the cover, and closes all that it has."""
         self._cover.add(first)
-        self._descended = self._narrowed = False
+        self._descended = False
         while node := self._cover.take():
             self._close(node.prices)
 
@@ -54,7 +64,7 @@ class Strategy:
         while True:
             box = cover.box
             dual = relaxation.solve(box, prices)
-            if cover.attains(dual):
+            if cover.attains(dual) or self._fall_back(dual):
                 return
             dual = pricing.ascend(box, dual, rounds=1, boldness=2)
             cover.bound = max(cover.bound, dual.bound)
@@ -73,39 +83,26 @@ class Strategy:
     def _trim(self, dual: Dual) -> bool:
         """Cuts off all that this pass rules out at the ends of each span, if there is any."""
         box, slack = self._cover.box, self._relaxation.ceiling - dual.bound
+        within = partial(self._relaxation.bound_within, dual)
         for i, (low, high) in enumerate(box):
             if low < high and slack >= 0:
                 cost, price = self._relaxation.costs[i], dual.prices[i]
                 if cost[2 * high] - price * high > dual.floors[i] + slack:
-                    high = self._slice(dual, i, range(high, low - 1, -1))
+                    high = self._cover.trim(within, i, range(high, low - 1, -1), dual.prices)
                 if low < high and cost[2 * low] - price * low > dual.floors[i] + slack:
-                    self._slice(dual, i, range(low, high + 1))
+                    self._cover.trim(within, i, range(low, high + 1), dual.prices)
         return self._cover.box != box
-
-    def _slice(self, dual: Dual, i: int, counts: range) -> int:
-        """Cuts off as many of these counts as are ruled out, and returns the first that is not."""
-        relaxation = self._relaxation
-
-        def up_to(count: int) -> Span:
-            return (counts[0], count) if counts.step > 0 else (count, counts[0])
-
-        def viable(count: int) -> bool:
-            return relaxation.bound_within(dual, i, up_to(count)) <= relaxation.ceiling
-
-        first = bisect_left(counts, True, 1, len(counts) - 1, key=viable)
-        span = up_to(counts[first - 1])
-        self._cover.cut_off(relaxation.bound_within(dual, i, span), i, span, dual.prices)
-        return counts[first]
 
     def _probe(self, dual: Dual) -> None:
         """Moves some prices on purpose, and trims by each pass."""
         box, gap = self._cover.box, self._relaxation.ceiling - dual.bound
 
         def trims(moved: dict[int, int]) -> bool:
+            self._probes -= 1
             prices = [moved.get(i, price) for i, price in enumerate(dual.prices)]
-            return self._trim(self._relaxation.solve(self._cover.box, prices))
+            return self._trim(self._relaxation.solve(self._cover.box, prices)) and self._probes > 0
 
-        if gap < self._probe_below:
+        if gap < self._probe_below and self._probes > 0:
             raised, lowered, lowered_singly = self._pricing.probes(box, dual)
             all(map(trims, raised))  # After one failure, the others nearly always fail too.
             if lowered and not trims(lowered) and self._cover.box == box:
@@ -121,24 +118,25 @@ class Strategy:
             self._pricing.descend(box)
         return self._relaxation.ceiling < ceiling
 
+    def _fall_back(self, dual: Dual) -> bool:
+        """Whether the structure's own way has dealt with the box."""
+        if not (self._make_fallback and self._falls_back):
+            return False
+        if not self._fallback:
+            self._fallback = self._make_fallback(self._relaxation, self._cover, self._pricing)
+        return self._fallback(dual)
+
     def _sweep_or_split(self, dual: Dual) -> None:
         """Splitting gets as much time as the sweeps that have failed."""
         cover, pricing, work = self._cover, self._pricing, self._relaxation.work
-        if self._fallback and self._fallback(dual):
-            return
         box, start = cover.box, work.steps
-        if undecided(box) and not self._narrowed:
-            self._narrowed = True
-            if cover.narrow(pricing.fresh):
-                return
         is_due = (undecided(box) > FEW or pricing.is_tight(dual)) and start >= self._next_sweep
         if is_due or not undecided(box):
             try:
                 self._sweep(cover.hull() if undecided(box) else box, dual)
             except TooWide:
                 self._width, self._next_sweep = 4 * self._width + 1, 2 * work.steps - start
-                if self._make_fallback and not self._fallback:
-                    self._fallback = self._make_fallback(self._relaxation, cover, pricing)
+                self._falls_back = True
                 cover.put_back(dual.bound, dual.prices)
             return
         within = partial(self._relaxation.bound_within, dual)
@@ -156,7 +154,7 @@ def split(
     pricing: Pricing,
     i: int,
     count: int,
-    within: Callable[[int, Span], int],
+    within: Within,
     prices: Sequence[int],
 ) -> None:
     """Parts the box in hand just below this count of class i. Both parts wait."""
@@ -176,7 +174,7 @@ def _first_width(classes: int, has_fallback: bool) -> int:
 
     The more classes, the more is lost by a sweep that fails near its end.
     """
-    return 12 + classes if has_fallback else 64 + 2 * classes
+    return min(12 + classes, 100) if has_fallback else 64 + 2 * classes
 
 
 def _much_narrower(new: Box, old: Box) -> bool:

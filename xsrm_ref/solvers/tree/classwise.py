@@ -1,79 +1,58 @@
-"""Each class's best leaves of a tree, if it is alone and pays a multiplier for each cell.
+"""One class's best leaves of a tree, if it is alone and each leaf has a given surplus."""
 
-The cells are the settled nodes. A pruning has each in exactly one leaf, so a multiplier may be
-negative, and a class may then want a leaf that holds none of its points.
-"""
-
-from collections.abc import Iterator, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, repeat
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-from xsrm_ref.solvers.tree.nodes import Gains, Node, Nodes
+Leaf = tuple[Any, int, int]
+"""A node's surplus, and where its cells start and stop."""
 
-Edge = tuple[int, int, int, int, Sequence[Any]]
+Edge = tuple[Any, int, int, int, Sequence[Any]]
 """Part of a concave bound on the surplus of r leaves: its slope and its width. Along it a class
 gains the cells from a start to a stop, which may lie before, and those of some other edges."""
 
-_Bounds = tuple[dict[int, list[Edge]], list[Edge]]  # For each class present, and for any other.
-_NOTHING: _Bounds = {}, []
+_SLOPE = itemgetter(0)
 
 
-class Place(NamedTuple):
-    """A node, with the cells from `start` to `stop`."""
-
-    start: int
-    stop: int
-    gains: Gains
-
-
-def places(nodes: Nodes) -> Iterator[Place]:
-    """All nodes down to the settled ones. Children come before their parent, the left one first."""
-    cells = 0
-    stack: list[tuple[Node, int | None]] = [(nodes.root, None)]
-    while stack:
-        node, start = stack.pop()
-        if node.settled:
-            yield Place(cells, cells := cells + 1, node.gains)
-        elif start is None:
-            left, right = nodes.children(node)
-            stack += (node, cells), (right, None), (left, None)
+def hull(leaves: Iterable[Leaf], most: int) -> list[Edge]:
+    """A bound that holds up to `most` leaves. Each has a surplus, and follows those in it."""
+    edges: list[Edge] = []
+    done: list[tuple[int, int]] = []  # The start of each subtree so far, and its first edge.
+    for surplus, start, stop in leaves:
+        first = len(edges)
+        while done and done[-1][0] >= start:
+            first = done.pop()[1]
+        done.append((start, first))
+        if first == len(edges):
+            edges.append((surplus, 1, start, stop, ()))
         else:
-            yield Place(start, cells, node.gains)
+            below = sorted(edges[first:], key=_SLOPE, reverse=True)[:most]
+            edges[first:] = _or_one_leaf(below, surplus, start, stop)
+    return side_by_side(edges, [], most)
 
 
-def hulls(
-    all_places: Sequence[Place], totals: Sequence[int], most: Sequence[int]
-) -> list[list[Edge]]:
-    """For each class, a bound that holds up to `most[i]` leaves."""
-    done: list[_Bounds] = []
-    longest = max(most)
-    for start, stop, gains in all_places:
-        left, left_absent = right, right_absent = _NOTHING
-        if stop - start > 1:
-            (right, right_absent), (left, left_absent) = done.pop(), done.pop()
-        fee, present = totals[stop] - totals[start], {}
-        for i, gain in gains:
-            edges = _side_by_side(left.get(i, left_absent), right.get(i, right_absent), most[i])
-            present[i] = _or_one_leaf(edges, gain - fee, start, stop) if gain > fee else edges
-        absent = _side_by_side(left_absent, right_absent, longest)
-        done.append((present, _or_one_leaf(absent, -fee, start, stop) if fee < 0 else absent))
-    return [done[0][0][i] for i in range(len(most))]
+def side_by_side(left: list[Edge], right: list[Edge], most: int) -> list[Edge]:
+    """The bound for leaves of two kinds."""
+    return sorted(left + right[:most], key=_SLOPE, reverse=True)[:most]
 
 
-def slopes(edges: list[Edge]) -> Iterator[int]:
+def slopes(edges: list[Edge]) -> Iterator[Any]:
     """What a first, a second, … leaf adds to the bound."""
     for slope, width, *_ in edges:
         yield from repeat(slope, width)
 
 
-def _side_by_side(left: list[Edge], right: list[Edge], most: int) -> list[Edge]:
-    if not (left and right):
-        return left or right
-    return sorted(left + right, key=itemgetter(0), reverse=True)[:most]
+def taken(edges: list[Edge], count: int) -> Iterator[tuple[int, int]]:
+    """The cells of the first corner with this many leaves or more."""
+    firsts = accumulate([edge[1] for edge in edges], initial=0)
+    along = [edge for edge, first in zip(edges, firsts) if first < count]
+    for _, _, start, stop, more in along:
+        yield start, stop
+        along += more
 
 
-def _or_one_leaf(edges: list[Edge], surplus: int, start: int, stop: int) -> list[Edge]:
+def _or_one_leaf(edges: list[Edge], surplus: Any, start: int, stop: int) -> list[Edge]:
     """The bound raised to this surplus at one leaf, and joined from there to a later corner."""
     if edges and surplus <= edges[0][0]:
         return edges

@@ -48,7 +48,7 @@ class TreeERM(BudgetSearch[TreeModel]):
         """A leaf of a pruning is an arc from one end of its span to the other."""
         filler, costs = len(self.k), _by_class(prices)
         uses = [*[(i, filler) for i in range(filler)], (filler,)]
-        contenders = self.model.contenders(costs, needed)
+        contenders = list(self.model.contenders(costs, needed))
         self.spend(60 * len(contenders))
         return [
             (*node.span, gain, uses[i], Piece(node.span, i))

@@ -4,8 +4,7 @@ Both break ties by one order: a leaf before a split, a lower class before a high
 child's choice before the right child's.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from xsrm_ref.solvers.select.frontier import Frontier
@@ -41,11 +40,6 @@ class TreeModel:
         self.nodes = nodes
         self.most = [most] * len(nodes.leaves)
         self.allowance = 500 * sum(map(len, nodes.leaves))
-
-    @cached_property
-    def occupied(self) -> list[int]:
-        """For each class, how many leaves of the whole tree hold its points."""
-        return [len(set(own)) for own in self.nodes.leaves]
 
     def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:
         """The pruning of greatest gain, less `prices[i]` for each leaf of class i."""
@@ -90,7 +84,8 @@ class TreeModel:
         """The states of the root, made from those of its descendants."""
         done: list[States] = []
         classes = len(self.most)
-        for node, outlook, is_split in reversed(self.contenders(frontier.prices, frontier.needed)):
+        contenders = list(self.contenders(frontier.prices, frontier.needed))
+        for node, outlook, is_split in reversed(contenders):
             states = _as_a_leaf(node, frontier, frontier.needed - outlook)
             if is_split:
                 left, right = done.pop(), done.pop()
@@ -100,14 +95,20 @@ class TreeModel:
             done.append({state: found for state, found in states.items() if state in kept})
         return done[0]
 
-    def contenders(self, prices: Sequence[int], needed: int) -> list[tuple[Node, int, bool]]:
+    def values(self, prices: Sequence[int]) -> dict[Node, int]:
+        """The best value of each node that a pass visits."""
+        return self._pass(prices)[0]
+
+    def contenders(
+        self, prices: Sequence[int], needed: int, may_split: Callable[[Node], bool] = bool
+    ) -> Iterator[tuple[Node, int, bool]]:
         """In preorder, each node that a minimiser may have, its outlook, and if it may be split."""
-        values, least = self._pass(prices)[0], min(prices)
-        contenders, stack = [], [(self.nodes.root, 0)]
+        values, least = self.values(prices), min(prices)
+        stack = [(self.nodes.root, 0)]
         while stack:
             node, outlook = stack.pop()
             is_split = False
-            if not node.settled:
+            if not node.settled and may_split(node):
                 left, right = self.nodes.children(node)
                 for child in left, right:
                     if child not in values:  # The pass has shown that it is best as a leaf.
@@ -115,8 +116,7 @@ class TreeModel:
                 is_split = values[left] + values[right] + outlook >= needed
                 if is_split:
                     stack += (right, outlook + values[left]), (left, outlook + values[right])
-            contenders.append((node, outlook, is_split))
-        return contenders
+            yield node, outlook, is_split
 
 
 def _as_a_leaf(node: Node, frontier: Frontier, needed: int) -> States:

@@ -12,8 +12,8 @@ from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
 from xsrm_ref.solvers.tree.cells import TreeCells
 from xsrm_ref.solvers.tree.erm import TreeERM
+from xsrm_ref.solvers.tree.memory import Memory
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
-from xsrm_ref.solvers.tree.narrowing import narrow
 from xsrm_ref.solvers.tree.nodes import Nodes
 from xsrm_ref.solvers.tree.perfect import perfect_counts
 from xsrm_ref.structures.base import Fitted
@@ -86,8 +86,8 @@ class PruningSearch:
         penalty: Penalty,
     ) -> None:
         self._sample = Routed(tree, leaf_of, [() for _ in priors])
-        fallback = partial(ByClass, TreeCells, partial(self._sample.erm, priors))
-        self._selector = Selector(priors, const, penalty, 2, narrow, fallback)
+        fallback = partial(ByClass, partial(TreeCells, Memory()), partial(self._sample.erm, priors))
+        self._selector = Selector(priors, const, penalty, 2, fallback)
 
     def __call__(self, points: Zeta) -> dict[Vector, Fitted]:
         self._sample.update(points)

@@ -1,25 +1,23 @@
-"""Trees with many classes, where exchanges narrow the search. They must lose no member of F̂."""
+"""Trees with many classes, against a table, HiGHS and the search that has no classwise bound."""
 
 import math
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from random import Random
 
 import numpy as np
 import pytest
 from scipy.optimize import LinearConstraint, milp
-from scipy.sparse import kron
+from scipy.sparse import bmat, kron
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.tree import DecisionTreeClassifier
 
 import xsrm_ref as xr
+from tests.benchmarks.overlap import gaussians
 from tests.core import trees
 from tests.core.strategies import random_priors
-from xsrm_ref import inputs
-from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.solvers.select.relaxation import Relaxation
-from xsrm_ref.solvers.tree import narrowing
-from xsrm_ref.structures.prunings.solve import Routed
+from xsrm_ref.solvers.select import strategy
+from xsrm_ref.solvers.tree.estimates import Estimates
 
 PENALTIES = [
     *("paper", "paper", "talagrand", "talagrand"),
@@ -44,44 +42,62 @@ def problem(random, classes, leaves):
     return trees.random_tree(random, leaves, box), sample, priors, options
 
 
-def narrowed(structure, sample, chosen, penalty, random):
-    """The boxes left of the whole one, or of a part of it that holds k̂."""
-    penalty = inputs.penalty(penalty)
-    scale = Scale(chosen.m, chosen.priors, chosen.const, penalty)
-    model = Routed(structure.tree, structure.part, sample).model(scale.weights)
-    relaxation = Relaxation(model, scale, 2, penalty.concave_in_k)
-    box, wanted = relaxation.whole(), chosen.minimisers
-    if random.random() < 0.3:
-        counts, wanted = [k_i // 2 for k_i in chosen.k], [chosen.k]
-        box = tuple((random.randint(0, r) * (r > 1), r + random.randint(0, 9)) for r in counts)
-    return narrowing.narrow(relaxation, box), wanted
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_the_boxes_hold_every_minimiser_of_the_search_alone(seed, monkeypatch):
-    random, applied = Random(seed), 0
-    monkeypatch.setattr(narrowing, "_patience", lambda _: math.inf)
-    for _ in range(50):
+def test_the_same_answer_as_passes_alone_however_coarse_the_cells(monkeypatch):
+    random, ties = Random(0), 0
+    for _ in range(400):
         tree, sample, priors, options = problem(random, random.randint(4, 6), random.randint(4, 26))
-        structure = xr.Prunings(tree)
-        with monkeypatch.context() as patch:
-            patch.setattr(narrowing, "_FEW", math.inf)
-            chosen = xr.select(structure, sample, priors, **options)
-        boxes, wanted = narrowed(structure, sample, chosen, options["penalty"], random)
-        for k in wanted if boxes is not None else ():
-            assert any(all(a <= k_i // 2 <= b for k_i, (a, b) in zip(k, box)) for box in boxes)
-        applied += boxes is not None
-    assert applied > 25  # It applies under four of the six penalties, and often under a fifth.
+        answers = [xr.select(xr.Prunings(tree), sample, priors, **options)]
+        for change in (strategy, "FEW", 99), (Estimates, "_split", unsplit):
+            with monkeypatch.context() as patch:
+                patch.setattr(*change)
+                answers.append(xr.select(xr.Prunings(tree), sample, priors, **options))
+        assert len({(each.minimisers, each.classifier) for each in answers}) == 1
+        ties += len(answers[0].minimisers) > 1
+    assert ties > 0
 
 
-def test_a_penalty_that_bends_only_at_first_is_not_narrowed(monkeypatch):
-    monkeypatch.setattr(narrowing, "_patience", lambda _: math.inf)
-    structure, sample = xr.Prunings.dyadic([(0, 8)], depth=3), [[(i,), (i + 4,)] for i in range(4)]
-    for formula, applies in (lambda m, k: k + min(k, 4), False), (lambda m, k: k**0.5, True):
-        scale = Scale((2,) * 4, [Fraction(1, 4)] * 4, Fraction(1, 100), inputs.penalty(formula))
-        model = Routed(structure.tree, structure.part, sample).model(scale.weights)
-        relaxation = Relaxation(model, scale, 2, concave=False)
-        assert (narrowing.narrow(relaxation, relaxation.whole()) is not None) == applies
+def unsplit(estimates, multipliers, limits):
+    return estimates.layout.opened, list(multipliers)
+
+
+@pytest.mark.parametrize(("classes", "const"), [(30, 1), (30, 0.5), (12, 0.2)])
+def test_a_chain_of_classes_on_a_dyadic_tree_agrees_with_highs(classes, const, monkeypatch):
+    """HiGHS gives each class at most 12 leaves, which is more than any has here."""
+    monkeypatch.setattr(xr.limits, "STEPS", 5_000_000)
+    depth, m = 7, 100
+    sample, priors = gaussians(classes, m)
+    structure = xr.Prunings.dyadic([(-4, classes + 4)], depth=depth)
+    chosen = xr.select(structure, sample, priors, const=const)
+    edges = [-math.inf, *np.linspace(-4, classes + 4, 2**depth + 1)[1:-1], math.inf]
+    points = np.array([np.histogram(own, edges)[0] for own in sample])
+    nodes = np.vstack([np.repeat(np.eye(2**d), 2 ** (depth - d), 1) for d in range(depth + 1)])
+    counts, each = np.arange(1, 13), np.eye(classes)
+    costs = const * np.sqrt(2 * counts * m * math.log(m))
+    objective = np.concatenate([-(nodes @ points.T).ravel(), np.tile(costs, classes)])
+    rows = bmat(
+        [
+            [kron(nodes.T, np.ones((1, classes))), None],
+            [None, kron(each, np.ones((1, len(counts))))],
+            [-kron(np.ones((1, len(nodes))), each), kron(each, [counts])],
+        ]
+    )
+    ones = [1] * (2**depth + classes)
+    limits = LinearConstraint(rows, ones + [0] * classes, ones + [np.inf] * classes)
+    best = milp(objective, constraints=limits, integrality=1, options={"mip_rel_gap": 0})
+    assert float(chosen.penalised_loss) == pytest.approx(1 + best.fun / (m * classes), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_run_that_recalls_its_multipliers_selects_as_if_afresh(seed):
+    random, priors = Random(seed), [Fraction(1, 5)] * 5
+    structure = xr.Prunings.dyadic([(0, 8), (0, 4)], depth=5)
+
+    def source(i, count):
+        return [(i + random.randrange(3), random.randrange(1 + i % 4)) for _ in range(count)]
+
+    for step in islice(xr.xsrm(source, structure, priors, const=0.2 + seed / 4), 60):
+        fresh = xr.select(structure, step.sample, priors, const=step.const)
+        assert (step.minimisers, step.classifier) == (fresh.minimisers, fresh.classifier)
 
 
 @pytest.mark.parametrize("seed", range(4))
