@@ -12,7 +12,7 @@ from functools import partial
 from itertools import combinations, count, groupby, pairwise, starmap
 from typing import Any, ClassVar
 
-from xsrm_ref import inputs, limits
+from xsrm_ref import inputs, limits, solvers
 from xsrm_ref.inputs import Real, Sample, column, on_the_line
 from xsrm_ref.inputs.labels import check_class_count
 from xsrm_ref.paper.loss import Vector
@@ -20,9 +20,6 @@ from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
-from xsrm_ref.solvers.classwise.fallback import ByClass
-from xsrm_ref.solvers.line.cells import LineCells
-from xsrm_ref.solvers.line.erm import LineERM
 from xsrm_ref.solvers.line.runs import Runs, Trail
 from xsrm_ref.solvers.line.viterbi import Line, starts
 from xsrm_ref.solvers.select.component import Component
@@ -131,7 +128,7 @@ class LineStructure(BuiltIn, built_in=True):
         self, sample: Sample, priors: tuple[Fraction, ...], k: Vector
     ) -> tuple[Fraction, LineClassifier]:
         runs = self._feed(Runs(len(k)), sample.points)
-        loss, trail = LineERM(runs.m, priors, k, partial(Line, runs)).solve()
+        loss, trail = solvers.LineERM(runs.m, priors, k, partial(Line, runs)).solve()
         return loss, self._fitted(runs, trail)
 
     def erm_component(self, sample: Sample, k: int) -> LineClassifier:
@@ -150,9 +147,12 @@ class LineStructure(BuiltIn, built_in=True):
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         runs = Runs(len(priors))
-        erm = partial(LineERM, runs.m, priors, build=partial(Line, runs))
-        fallback = partial(ByClass, LineCells, erm)
-        selector = Selector(priors, const, penalty, self.stride, fallback=fallback)
+
+        def fallback(*search: Any) -> "solvers.ByClass":
+            erm = partial(solvers.LineERM, runs.m, priors, build=partial(Line, runs))
+            return solvers.ByClass(solvers.LineCells, erm, *search)
+
+        selector = Selector(priors, const, penalty, self.stride, fallback)
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
             found = selector.candidates(self._feed(runs, points).m, partial(Line, runs))

@@ -75,7 +75,7 @@ class Ascent:
             for start, stop in taken:
                 changes[start] += 1
                 changes[stop] -= 1
-        self._relaxation.work.spend(7 * len(totals))
+        self._relaxation.work.spend(5 * len(totals))
         self.picked.append(tuple(counts))
         return bound, list(accumulate(changes[:-1]))
 

@@ -93,5 +93,5 @@ class LineCells:
         own, costs = claim
         found = surpluses(own, totals)
         floor, count = cheapest(reduced(costs, map(itemgetter(0), found)), low)
-        self._relaxation.work.spend(5 * len(own) + 7 * len(found) + 2 * len(costs) + 80)
+        self._relaxation.work.spend(4 * len(own) + 5 * len(found) + len(costs) + 70)
         return floor, count, [(start, stop) for _, start, stop in found[:count]]

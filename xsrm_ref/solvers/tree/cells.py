@@ -31,7 +31,7 @@ class TreeCells(Estimates):
         return recalled[1]
 
     def bound(self, box: Box, totals: list[int]) -> Classwise:
-        self._memory.last = self._relaxation, self.layout, totals
+        self._memory.last = self._relaxation, self.layout.cells, totals
         fillers, reduced_costs = self.layout.fillers(totals), []
         for own, cost, (_, high) in zip(self.layout.owns, self._relaxation.costs, box):
             self._relaxation.work.spend(15 * len(own))

@@ -5,13 +5,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from xsrm_ref import solvers
 from xsrm_ref.paper.loss import Priors, Vector, Zeta, sizes
 from xsrm_ref.paper.penalty import Penalty
-from xsrm_ref.solvers.classwise.fallback import ByClass
 from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
-from xsrm_ref.solvers.tree.cells import TreeCells
-from xsrm_ref.solvers.tree.erm import TreeERM
 from xsrm_ref.solvers.tree.memory import Memory
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
 from xsrm_ref.solvers.tree.nodes import Nodes
@@ -43,10 +41,10 @@ class Routed:
         loss, witness = self.erm(priors, k).solve()
         return loss, self.pruning(witness).merged()
 
-    def erm(self, priors: Priors, k: Vector) -> TreeERM:
+    def erm(self, priors: Priors, k: Vector) -> "solvers.TreeERM":
         """The search over G_k."""
         build = partial(self.model, depth=sum(k) // 2 - 1)  # A leaf at depth d makes d others.
-        return TreeERM(sizes(self._leaves), priors, k, build)
+        return solvers.TreeERM(sizes(self._leaves), priors, k, build)
 
     def two_category(self, const: Fraction, penalty: Penalty) -> dict[int, Fitted]:
         """Some k, among them every minimiser of equation (1)."""
@@ -86,7 +84,12 @@ class PruningSearch:
         penalty: Penalty,
     ) -> None:
         self._sample = Routed(tree, leaf_of, [() for _ in priors])
-        fallback = partial(ByClass, partial(TreeCells, Memory()), partial(self._sample.erm, priors))
+        memory = Memory()
+
+        def fallback(*search: Any) -> "solvers.ByClass":
+            make_cells = partial(solvers.TreeCells, memory)
+            return solvers.ByClass(make_cells, partial(self._sample.erm, priors), *search)
+
         self._selector = Selector(priors, const, penalty, 2, fallback)
 
     def __call__(self, points: Zeta) -> dict[Vector, Fitted]:
