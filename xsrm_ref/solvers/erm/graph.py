@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import chain, count
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from xsrm_ref.solvers.erm.budgets import Arc, Budgeted
+from xsrm_ref.solvers.erm.budgets import GRAIN, Arc, Budgeted
 from xsrm_ref.solvers.erm.network import Costs, Network, costs_of, rows_of
 from xsrm_ref.solvers.erm.packing import Packing
 from xsrm_ref.solvers.erm.parity import is_odd
@@ -44,7 +44,10 @@ class Graph:
         self, problem: Budgeted[Any], network: Network, target: int, counted: set[int]
     ) -> None:
         arcs, counted = network.reaching(target), counted | network.in_cuts
-        self.budgets = budgets = network.budgets
+        stretches, self.budgets = _stretches(rows_of(arcs)), list(network.budgets)
+        budgets, forced = self.budgets, [arc for s in stretches if len(s) == 1 for arc in s[0]]
+        for i in chain.from_iterable(map(itemgetter(3), forced)):
+            budgets[max(i, ~i)] -= 1 if i >= 0 else -1
         self.prices = prices = [price * (i in counted) for i, price in enumerate(network.prices)]
         kinds, times = Counter(map(itemgetter(3), arcs)), [0] * (2 * len(budgets))
         problem.spend(25 * len(arcs) + 10 * sum(map(len, kinds)))
@@ -54,13 +57,16 @@ class Graph:
         caps = [budget + times[~i] for i, budget in enumerate(budgets)]
         # A difference of two counts is within twice this. Small fields would spoil `distance`.
         most = max([63, *[abs(budgets[i]) + times[i] + times[~i] for i in counted]])
-        groups, costs = _groups(arcs, kinds, counted), costs_of(kinds, prices)
+        groups = _groups([s for s in stretches if len(s) > 1], kinds, counted)
+        costs = costs_of(kinds, prices)
+        # Arcs on every path have their use taken off the budgets, and come first as one link.
+        first: Link = (0, 1, gain := sum(map(itemgetter(2), forced)), gain, 0, forced)
         odd = network.odd_set(target) & set[int]().union(*groups)
         unopened = sum([budgets[i] for i in odd]) % 2
-        self.legs: list[Leg] = []
-        self.end = self.allowance = 0
+        self.legs = [Leg(Packing(1, {}, prices), 0, 0, 0, 0, 0, unopened, [first])]
+        self.end, self.allowance, units = 1, 0, dict[int, int]()
         for used, fields, new in _fields(list(groups)):
-            if new or not self.legs:
+            if new:
                 packing = Packing(most.bit_length() + 2, fields, prices)
                 problem.spend(50 + 15 * len(fields), packing.size)
                 own = packing.mask([i for i in fields if i < len(problem.budgets)])
@@ -86,6 +92,8 @@ class Graph:
         self.outlooks = {node: max(pair) for node, pair in outlooks.items()}
         self.bound = outlooks[0][sum([budgets[i] for i in odd]) % 2] + self.allowance
         """No classifier that reaches the target gains more."""
+        if any(caps[i] < 0 for i in counted):
+            self.bound = target - GRAIN
 
     def _append(self, stretch: Stretch, costs: Costs, units: dict[int, int]) -> None:
         links, shift = self.legs[-1].links, self.end - stretch[0][0][0]
@@ -100,12 +108,12 @@ class Graph:
 
 
 def _groups(
-    arcs: list[Arc], kinds: Iterable[tuple[int, ...]], counted: set[int]
+    stretches: list[Stretch], kinds: Iterable[tuple[int, ...]], counted: set[int]
 ) -> dict[frozenset[int], list[Stretch]]:
     """In a good order, each set of counted budgets with the stretches that use just those."""
     touched = {kind: counted.intersection([max(i, ~i) for i in kind]) for kind in kinds}
     groups: defaultdict[frozenset[int], list[Stretch]] = defaultdict(list)
-    for stretch in _stretches(rows_of(arcs)):
+    for stretch in stretches:
         own = {arc[3] for row in stretch for arc in row}
         groups[frozenset[int]().union(*map(touched.__getitem__, own))].append(stretch)
     rank = _opening_order(groups).__getitem__

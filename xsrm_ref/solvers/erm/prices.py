@@ -11,7 +11,7 @@ from xsrm_ref.solvers.erm.flow import Flow, settle
 from xsrm_ref.solvers.erm.mixture import Mixture
 
 FEW = 5  # With no more budgets than this, the exact mixture is the quickest way.
-LONG = 100_000  # Points. Fewer passes are made over a sample that is longer.
+LONG = 100_000  # Points. In a longer sample, the first passes are at high prices.
 DESCENT = 14  # Passes.
 CHEAP = 150_000  # Steps. If a descent takes fewer, a longer one is quicker than settling a flow.
 _GENERATED = 20  # Passes, at most.
@@ -20,17 +20,26 @@ _ROUNDS = 40  # For each budget. The mixture nearly always settles much sooner.
 
 def first_flow(problem: Budgeted[Any]) -> Flow:
     """Finds good prices. Unless they solve the problem, returns a mixture that goes with them."""
-    known, flow = _even_prices(problem), defaultdict[Arc, float](float)
+    known = _even_prices(problem)
     if problem.solved:
         return {}
-    if len(problem.budgets) > FEW or problem.points > LONG:
-        fits = descend(problem, DESCENT)
-        if problem.work.steps > CHEAP:
-            return _generate(problem, fits)
-        fits = descend(problem, 4 * DESCENT)
-        shares = [(1 / len(fits), fit) for fit in fits]
-    else:
-        shares = mix(problem, known)
+    if len(problem.budgets) <= FEW:
+        return _flow(problem, mix(problem, known))
+    fits = descend(problem, DESCENT)
+    return (
+        _generate(problem, fits)
+        if problem.work.steps > CHEAP
+        else descent_flow(problem, 4 * DESCENT)
+    )
+
+
+def descent_flow(problem: Budgeted[Any], passes: int) -> Flow:
+    fits = descend(problem, passes)[-DESCENT:]
+    return _flow(problem, [(1 / len(fits), fit) for fit in fits])
+
+
+def _flow(problem: Budgeted[Any], shares: list[tuple[float, Fit]]) -> Flow:
+    flow: defaultdict[Arc, float] = defaultdict(float)
     for share, fit in () if problem.solved else shares:
         for arc in problem.path(fit.pieces):
             flow[arc] += share
@@ -48,11 +57,11 @@ def _even_prices(problem: Budgeted[Any]) -> list[Fit]:
 
     # Low prices would take a pass to the bottom of a large tree, so these come down from above.
     points = problem.points // sum(budgets, 1) // 8 if problem.points > LONG else 0
-    while points > 1 and not problem.solved:
+    while points and not problem.solved:
         fits.append(at(points))
         if sum(fits[-1].use) > sum(budgets):
             return [*fits, problem.try_prices([problem.one + 1] * len(budgets))]
-        points //= 4
+        points //= 4 if points > 32 else 2
     # Prices too low to outweigh any error find the simplest of those that err least.
     fits.append(problem.try_prices([1] * len(budgets)))
     if not problem.solved:
@@ -79,9 +88,10 @@ def descend(problem: Budgeted[Any], passes: int) -> list[Fit]:
         problem.spend(20 * len(points))
         step = 5 * passes ** (-0.65 - 1.3 * len(fits) / passes)  # From 0.9 down to 0.04.
         for i, (use, budget, x) in enumerate(zip(fit.use, budgets, points)):
-            means[i] = (means[i] + use - budget) / 2
-            squares[i] = 0.8 * squares[i] + 0.2 * (use - budget) ** 2
-            points[i] = max(0, x + step * (x + 0.3) * means[i] / (squares[i] ** 0.5 + 0.1))
+            excess = min(use - budget, budget + 3)  # A price that is too low can make it vast.
+            means[i], squares[i] = (means[i] + excess) / 2, 0.8 * squares[i] + 0.2 * excess**2
+            move = step * (x + 0.3) * means[i] / (squares[i] ** 0.5 + 0.1)
+            points[i] = max(0, x * 0.7 - 0.3, x + move)
         fits.append(fit)
     return fits[len(fits) // 2 :]
 
@@ -94,9 +104,12 @@ def _generate(problem: Budgeted[Any], fits: list[Fit]) -> Flow:
         if problem.solved:
             break
         for fit in fits:
-            problem.spend(15 * len(fit.pieces))
+            problem.spend(30 * len(fit.pieces))
             pieces |= dict.fromkeys(problem.path(fit.pieces))
         flow, (*_, (dual, prices)) = settle(problem, list(pieces), problem.budgets, prices, flow, 4)
+        prices = [
+            max(new, 2 * old // 3 - problem.point // 2) for new, old in zip(prices, problem.prices)
+        ]
         before, fits = problem.dual, [problem.try_prices(prices)]
         bound = problem.bound_at(prices, fits[0])
         if max(bound - dual, abs(before - bound)) < enough:

@@ -10,7 +10,7 @@ from xsrm_ref.solvers.erm.cuts import add_cuts
 from xsrm_ref.solvers.erm.flow import Flow, excesses, settle
 from xsrm_ref.solvers.erm.graph import Graph
 from xsrm_ref.solvers.erm.network import Network
-from xsrm_ref.solvers.erm.prices import descend, first_flow, mix
+from xsrm_ref.solvers.erm.prices import FEW, descend, descent_flow, first_flow, mix
 from xsrm_ref.solvers.erm.sweep import Sweep
 from xsrm_ref.solvers.refusal import at_most
 
@@ -18,10 +18,9 @@ FIRST_WIDTH = 16
 SMALL = 1_000_000  # Until a search has taken these steps, a wider sweep costs less than cuts.
 MANY = 50  # With more budgets, their gaps add up to more than a sweep closes without cuts.
 STEPS_PER_CUBE = 200  # Exact prices wait until about their cost has been spent: this times M³.
-_PASSES = 12  # Over the core, in each round of cuts.
 _FINE = 64  # This fraction of a point is a small gap.
 _SPARE = 1.5  # A budget of which the flow leaves more is unlikely to be overdrawn.
-_READING, _ALLOWED = 20, 100  # Steps for each point: those that reading it took, and the limit.
+_READING, _ALLOWED = 25, 100  # Steps for each point: those that reading it took, and the limit.
 
 
 class BudgetSearch(Budgeted[M]):
@@ -53,7 +52,11 @@ class BudgetSearch(Budgeted[M]):
         self._unit = max(self.point, sorted(self.prices)[size // 2] // 16)
         network = None
         while not self.solved and (not self._turn or self.work.steps < SMALL):
-            network = self._close(network, flow, self._turn)
+            if self._turn == 2 and size > FEW:  # Finer prices help more than a third sweep.
+                network, flow = None, descent_flow(self, 100)
+                if self.solved:
+                    return
+            network = self._close(network, flow, self._turn, (3 + self._turn) * self._unit)
             self._turn += 1
         depth = (8 + size // 2) * self._unit  # Each class adds a little to the gap.
         while not self.solved:
@@ -66,6 +69,7 @@ class BudgetSearch(Budgeted[M]):
         Prices are settled on a *core* of the arcs, which widens if the others spoil the bound.
         """
         unit, size = self._unit, len(self.budgets)
+        passes = 6 if size > MANY else 12
         reach, owed, is_settled = 3 * unit // 4, 0, True
         while not self.solved and self.bound >= network.floor:
             start, before = self.work.steps, network.dual
@@ -73,7 +77,7 @@ class BudgetSearch(Budgeted[M]):
             core = network.reaching(max(network.floor, network.dual - reach))
             if is_settled:
                 core, flow = add_cuts(self, network, core, flow)
-            flow, tried = settle(self, core, network.budgets, network.prices, flow, _PASSES)
+            flow, tried = settle(self, core, network.budgets, network.prices, flow, passes)
             dual, prices = min(tried)
             network.reprice(prices)
             self.tighten(max(network.dual, network.floor - GRAIN))
@@ -84,15 +88,18 @@ class BudgetSearch(Budgeted[M]):
             owed += (self.work.steps - start) * (1 if _FINE * fall > unit else 3)
             if owed > 0 and fall < 2 * unit and missed < unit:
                 start, is_far = self.work.steps, network.dual - self.better > (4 + size // 8) * unit
+                slack = (
+                    (3 + self._turn) * unit if 8 * fall < unit or size <= MANY else 7 * unit // 8
+                )
                 for turn in [0] * is_far + [self._turn]:
-                    self._close(network, flow, turn)
+                    self._close(network, flow, turn, slack)
                 owed, self._turn = owed - (self.work.steps - start), self._turn + 1
             is_due = not self._is_mixed and self.work.steps > STEPS_PER_CUBE * size**3
             if is_due and 0 < _FINE * (self.bound - self.incumbent.gain) < self.point:
                 # Only exact prices prove an optimum that a great many classifiers tie with.
                 self._is_mixed = bool(mix(self, descend(self, 8 * size)))
 
-    def _close(self, network: Network | None, flow: Flow, turn: int) -> Network | None:
+    def _close(self, network: Network | None, flow: Flow, turn: int, slack: int) -> Network | None:
         """Sweeps for lower and lower targets, as long as this turn's width gets anywhere.
 
         Few states can reach a high target. Turn 0 looks for an incumbent: it takes any better path
@@ -121,7 +128,10 @@ class BudgetSearch(Budgeted[M]):
                 self.offer(fit := along(path := sweep.best_path(shares), size))
                 if sweep.complete:
                     self.tighten(max(target - GRAIN, fit.gain))
-                if overdrawn := {i for i, budget in enumerate(self.budgets) if fit.use[i] > budget}:
+                if (
+                    overdrawn := {i for i in range(size) if fit.use[i] > self.budgets[i]}
+                    - self._counted
+                ):
                     self._counted |= overdrawn
                     continue
                 is_early = self.better < target and 2 * gap < self.point and (path or not turn)
@@ -129,7 +139,7 @@ class BudgetSearch(Budgeted[M]):
                     break
                 if is_glance and path and source.dual - self.better > 2 * unit:
                     break
-            if source.dual - target > (2 + turn) * unit:
-                break
             gap = max(GRAIN, 4 * gap) if 2 * gap < unit else gap + unit // 4
+            if source.dual - self.bound + gap - gap % GRAIN > slack:
+                break
         return network

@@ -13,7 +13,7 @@ from xsrm_ref.solvers.erm.search import BudgetSearch
 from xsrm_ref.solvers.select.model import dot
 from xsrm_ref.solvers.tree.model import Piece, TreeModel
 
-_MAKING = 4  # The first visit to a node makes it, which takes this many times as long.
+_MAKING = 7  # The first visit to a node makes it, which takes this many times as long.
 
 
 class TreeERM(BudgetSearch[TreeModel]):
@@ -51,7 +51,7 @@ class TreeERM(BudgetSearch[TreeModel]):
         contenders = list(self.model.contenders(costs, needed))
         self.spend(60 * len(contenders))
         return [
-            (*node.span, gain, uses[i], Piece(node.span, i))
+            (*node.span, gain, uses[i], (node.span, i))  # The collector skips a plain tuple.
             for node, outlook, _ in contenders
             for i, gain in [*node.gains, (filler, 0)]
             if gain - costs[i] + outlook >= needed
