@@ -16,7 +16,7 @@ from xsrm_ref.solvers.erm.flow import Flow, excesses
 from xsrm_ref.solvers.erm.network import Network
 from xsrm_ref.solvers.erm.parity import changes, is_odd, odd_sets, ones, potentials
 
-BROKEN = 0.8  # A flow breaks a cut if the shares that are rounded down sum to less than 1.
+BROKEN = 0.95  # A flow breaks a cut if the shares that are rounded down sum to less than 1.
 _CUTS_PER_BUDGET = 3  # In one round.
 
 

@@ -20,7 +20,7 @@ Flow = dict[Arc, float]
 Routes = tuple[tuple[int, ...], tuple[int, ...]]
 """An old and a new way between two nodes, as indices of arcs."""
 
-_RATE = 0.1  # The points by which an excess of one piece raises a low price.
+_RATE = 0.6  # Over the passes: the points by which an excess of one piece raises a low price.
 _CENTRES, _MOVES = 4, 2  # For each pass, and for each centre.
 _REST = 300  # A bound that moves by this fraction of a point is at rest.
 _DUST = 1e-9
@@ -61,7 +61,7 @@ def settle(
     outlooks, firsts = best_paths(arcs, costs_of(kinds, prices), end)
     flow = flow or {arc: 1.0 for j in _path(arcs, firsts) for arc in rows[j]}
     shares = [flow.get(row[0], 0) for row in rows]
-    market = _Market(problem, arcs, shares, prices, excesses(flow, budgets))
+    market = _Market(problem, arcs, shares, prices, excesses(flow, budgets), _RATE / max(6, passes))
     tried = [(outlooks[0] + dot(prices, budgets), prices)]
     for _ in range(passes):
         problem.spend(steps)
@@ -100,13 +100,12 @@ class _Market:
         shares: list[float],
         prices: Sequence[int],
         overs: list[float],
+        rate: float,
     ) -> None:
         self._problem, self._arcs, self._shares, point = problem, arcs, shares, problem.point
         self._weights = problem.weights + [point] * (len(prices) - len(problem.budgets))
         self._levels, self._overs = [price / point for price in prices], overs
-        self._rates = [
-            _RATE * ((w + price // 4) / point) for w, price in zip(self._weights, prices)
-        ]
+        self._rates = [rate * ((w + price // 4) / point) for w, price in zip(self._weights, prices)]
         for i, budget in enumerate(problem.budgets):
             self._rates[i] /= max(1, min(budget, problem.points)) ** 0.25
         self._exchanges: dict[Routes, _Exchange] = {}

@@ -85,7 +85,7 @@ class BudgetSearch(Budgeted[M]):
             is_settled = missed < max(unit, fall)
             reach = 2 * reach // 3 if 10 * missed < unit else 5 * reach // 4
             reach = min(max(reach, unit // 2), 3 * unit // 2)
-            owed += (self.work.steps - start) * (1 if _FINE * fall > unit else 3)
+            owed += self.work.steps - start
             if owed > 0 and fall < 2 * unit and missed < unit:
                 start, is_far = self.work.steps, network.dual - self.better > (4 + size // 8) * unit
                 slack = (
