@@ -174,6 +174,28 @@ def test_a_tree_of_noisy_classes_agrees_with_highs(classes, k_i, seed, monkeypat
     assert all(map(le, structure.complexity(fit.classifier, classes), k))
 
 
+@pytest.mark.parametrize("small", [0, 10**9])
+def test_priors_far_apart_agree_with_the_sum_of_parts(small, monkeypatch):
+    """A gap can be tiny beside the heavy points and still vast beside the light ones."""
+    monkeypatch.setattr(xr.limits, "STEPS", 5_000_000)
+    monkeypatch.setattr(search, "SMALL", small)
+    monkeypatch.setattr(search, "FIRST_WIDTH", 1)
+    monkeypatch.setattr(search, "STEPS_PER_CUBE", 10)
+    random = Random(2)
+    for _ in range(4):
+        sample, k, errors = [], [], 0
+        parts = [random.choice([1, 1, 10**40]) for _ in range(12)]
+        for group in range(3):
+            own = [[99 * group + random.randrange(16) for _ in range(6)] for _ in range(4)]
+            total = sum(weights := parts[4 * group : 4 * group + 4])
+            priors = [F(weight, total) for weight in weights]
+            table = reference.least_losses_by_counting(own, priors, "Intervals")
+            sample, k = sample + own, k + random.choices([2, 4], k=4)
+            errors += total * reference.least_loss_within(table, k[-4:])
+        priors = [F(part, sum(parts)) for part in parts]
+        assert xr.erm(xr.Intervals(), sample, priors, k).loss == errors / sum(parts)
+
+
 def test_a_long_sample_is_allowed_steps_in_proportion(monkeypatch):
     """Each class is alone on its stretch, but for every tenth point, which is the next one's."""
     monkeypatch.setattr(xr.limits, "STEPS", 1)

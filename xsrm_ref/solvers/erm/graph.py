@@ -59,6 +59,7 @@ class Graph:
         most = max([63, *[abs(budgets[i]) + times[i] + times[~i] for i in counted]])
         groups = _groups([s for s in stretches if len(s) > 1], kinds, counted)
         costs = costs_of(kinds, prices)
+        problem.spend(sum([len(used) ** 2 for used in groups]))
         # Arcs on every path have their use taken off the budgets, and come first as one link.
         first: Link = (0, 1, gain := sum(map(itemgetter(2), forced)), gain, 0, forced)
         odd = network.odd_set(target) & set[int]().union(*groups)

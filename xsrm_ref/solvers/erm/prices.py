@@ -24,7 +24,7 @@ def first_flow(problem: Budgeted[Any]) -> Flow:
     if problem.solved:
         return {}
     if len(problem.budgets) <= FEW:
-        return _flow(problem, mix(problem, known))
+        return exact_flow(problem, known)
     fits = descend(problem, DESCENT)
     return (
         _generate(problem, fits)
@@ -117,7 +117,7 @@ def _generate(problem: Budgeted[Any], fits: list[Fit]) -> Flow:
     return flow
 
 
-def mix(problem: Budgeted[Any], known: list[Fit]) -> list[tuple[float, Fit]]:
+def exact_flow(problem: Budgeted[Any], known: list[Fit]) -> Flow:
     """The best mixture, whose duals are the best prices exactly. The cost is cubic in M."""
     start = problem.incumbent
     mixture = Mixture(problem.budgets, start, start.use, start.gain, problem.spend)
@@ -132,4 +132,4 @@ def mix(problem: Budgeted[Any], known: list[Fit]) -> list[tuple[float, Fit]]:
         improved = mixture.add([(fit, fit.use, fit.gain)])
         if not (improved or cautious):
             break
-    return [(float(share), fit) for share, fit in mixture.shares()]
+    return _flow(problem, [(float(share), fit) for share, fit in mixture.shares()])

@@ -10,7 +10,7 @@ from xsrm_ref.solvers.erm.cuts import add_cuts
 from xsrm_ref.solvers.erm.flow import Flow, excesses, settle
 from xsrm_ref.solvers.erm.graph import Graph
 from xsrm_ref.solvers.erm.network import Network
-from xsrm_ref.solvers.erm.prices import FEW, descend, descent_flow, first_flow, mix
+from xsrm_ref.solvers.erm.prices import FEW, descend, descent_flow, exact_flow, first_flow
 from xsrm_ref.solvers.erm.sweep import Sweep
 from xsrm_ref.solvers.refusal import at_most
 
@@ -48,31 +48,31 @@ class BudgetSearch(Budgeted[M]):
         """Makes the incumbent the best there is."""
         self._counted, self._turn, self._is_mixed = set[int](), 0, False
         flow, size = first_flow(self), len(self.budgets)
-        # Losses of this size matter. It is a point, unless a long sample has made prices high.
-        self._unit = max(self.point, sorted(self.prices)[size // 2] // 16)
         network = None
         while not self.solved and (not self._turn or self.work.steps < SMALL):
             if self._turn == 2 and size > FEW:  # Finer prices help more than a third sweep.
                 network, flow = None, descent_flow(self, 100)
                 if self.solved:
                     return
-            network = self._close(network, flow, self._turn, (3 + self._turn) * self._unit)
+            network = self._close(network, flow, self._turn, True)
             self._turn += 1
-        depth = (8 + size // 2) * self._unit  # Each class adds a little to the gap.
+        depth = 8 + size // 2  # Each class adds a little to the gap.
         while not self.solved:
-            self._cut(Network(self, max(self.better, self.bound - depth)), flow)
-            depth *= 2
+            self._cut(Network(self, max(self.better, self.bound - depth * self._unit())), flow)
+            if self._is_mixture_due():
+                self._is_mixed, flow = True, exact_flow(self, descend(self, 8 * size))
+            else:
+                depth *= 4
 
     def _cut(self, network: Network, flow: Flow) -> None:
         """Rounds of cuts and prices. Once they slow down, sweeps get as many steps as they do.
 
         Prices are settled on a *core* of the arcs, which widens if the others spoil the bound.
         """
-        unit, size = self._unit, len(self.budgets)
+        size, reach, owed, is_settled = len(self.budgets), 3 * self._unit() // 4, 0, True
         passes = 6 if size > MANY else 12
-        reach, owed, is_settled = 3 * unit // 4, 0, True
         while not self.solved and self.bound >= network.floor:
-            start, before = self.work.steps, network.dual
+            start, before, unit = self.work.steps, network.dual, self._unit()
             network.raise_floor(self.better)
             core = network.reaching(max(network.floor, network.dual - reach))
             if is_settled:
@@ -86,39 +86,50 @@ class BudgetSearch(Budgeted[M]):
             reach = 2 * reach // 3 if 10 * missed < unit else 5 * reach // 4
             reach = min(max(reach, unit // 2), 3 * unit // 2)
             owed += self.work.steps - start
-            if owed > 0 and fall < 2 * unit and missed < unit:
+            if owed > 0 and max(fall, 2 * missed) < 2 * unit:
                 start, is_far = self.work.steps, network.dual - self.better > (4 + size // 8) * unit
-                slack = (
-                    (3 + self._turn) * unit if 8 * fall < unit or size <= MANY else 7 * unit // 8
-                )
                 for turn in [0] * is_far + [self._turn]:
-                    self._close(network, flow, turn, slack)
+                    self._close(network, flow, turn, 8 * fall < unit)
                 owed, self._turn = owed - (self.work.steps - start), self._turn + 1
-            is_due = not self._is_mixed and self.work.steps > STEPS_PER_CUBE * size**3
-            if is_due and 0 < _FINE * (self.bound - self.incumbent.gain) < self.point:
-                # Only exact prices prove an optimum that a great many classifiers tie with.
-                self._is_mixed = bool(mix(self, descend(self, 8 * size)))
+            if self._is_mixture_due():
+                return
 
-    def _close(self, network: Network | None, flow: Flow, turn: int, slack: int) -> Network | None:
+    def _unit(self) -> int:
+        """The size of the losses that matter: a point, unless prices are high or points heavy."""
+        heavy = min(max(self.weights) // 4, self.bound - self.incumbent.gain)
+        return max(self.point, heavy, sorted(self.prices)[len(self.prices) // 2] // 16)
+
+    def _is_mixture_due(self) -> bool:
+        """Prices in doubles cannot close a gap that is tiny beside the heaviest point."""
+        is_tiny = _FINE * (self.bound - self.incumbent.gain) < max(self.weights)
+        is_paid = self.work.steps > STEPS_PER_CUBE * len(self.budgets) ** 3
+        return is_tiny and is_paid and not (self._is_mixed or self.solved)
+
+    def _close(
+        self, network: Network | None, flow: Flow, turn: int, is_bold: bool
+    ) -> Network | None:
         """Sweeps for lower and lower targets, as long as this turn's width gets anywhere.
 
         Few states can reach a high target. Turn 0 looks for an incumbent: it takes any better path
         in its graphs, and does not give up early. A budget with no price and much to spare is not
         counted until a sweep overdraws it, since it would only multiply the states that tie.
+        With many budgets the targets stay near the dual bound, and nearer unless `is_bold`.
         """
         source = network or self
         # A network that has its own prices or cuts cannot be made anew for a lower target.
         floor = network.floor if network and network.prices is not self.prices else 0
-        unit, size, shares = self._unit, len(self.budgets), defaultdict[Any, float](float)
+        unit, size, shares = self._unit(), len(self.budgets), defaultdict[Any, float](float)
         for (_, _, _, _, piece), share in flow.items():
             shares[piece] += share * (piece is not None)
         overs = excesses(flow, source.budgets)
         self._counted.update([i for i in range(size) if overs[i] > -_SPARE])
         priced = {i for i, price in enumerate(source.prices) if price > 1}
         gap, width = max(self.point, source.dual - self.bound) // _FINE, FIRST_WIDTH << turn
+        slack = (2 + (1 << turn)) * unit if is_bold else 7 * unit // 8
         is_glance = not turn and size > MANY
         while not self.solved and self.bound >= floor:
             target = max(self.better, floor, self.bound - gap + gap % GRAIN)
+            start = self.work.steps
             if not network or target < network.floor:
                 network = Network(self, target)
             graph = Graph(self, network, target, self._counted | priced)
@@ -128,10 +139,8 @@ class BudgetSearch(Budgeted[M]):
                 self.offer(fit := along(path := sweep.best_path(shares), size))
                 if sweep.complete:
                     self.tighten(max(target - GRAIN, fit.gain))
-                if (
-                    overdrawn := {i for i in range(size) if fit.use[i] > self.budgets[i]}
-                    - self._counted
-                ):
+                overdrawn = {i for i in range(size) if fit.use[i] > self.budgets[i]}
+                if not overdrawn <= self._counted:
                     self._counted |= overdrawn
                     continue
                 is_early = self.better < target and 2 * gap < self.point and (path or not turn)
@@ -139,7 +148,8 @@ class BudgetSearch(Budgeted[M]):
                     break
                 if is_glance and path and source.dual - self.better > 2 * unit:
                     break
-            gap = max(GRAIN, 4 * gap) if 2 * gap < unit else gap + unit // 4
-            if source.dual - self.bound + gap - gap % GRAIN > slack:
+            is_dear = 8 * (self.work.steps - start) > SMALL
+            gap = 3 * gap // 2 if is_dear and 2 * gap > unit else max(GRAIN, 4 * gap)
+            if is_dear and size > MANY and source.dual - self.bound + gap - gap % GRAIN > slack:
                 break
         return network
