@@ -22,7 +22,7 @@ A classifier is a path of arcs from node 0 to the greatest node. A head is great
 Among the budgets, ~i gives one back to budget i, which is then a cut.
 """
 
-_BITS_PER_STEP = 5000  # Integers this long double the time of a step.
+_BITS_PER_STEP = 2500  # Integers this long double the time of a step.
 
 M = TypeVar("M", bound=Model)
 

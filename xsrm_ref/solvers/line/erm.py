@@ -57,7 +57,7 @@ class LineERM(BudgetSearch[Line]):
     def arcs(self, prices: Sequence[int], needed: int) -> list[Arc]:
         """Node 2e lies between runs, before entry e's cell. At 2e + 1 a run has taken entry e."""
         entries, rest = self.model.entries, list(self.model.stakes)
-        self.spend(12 * len(entries))
+        self.spend(16 * len(entries))
         end, uses = 2 * len(entries), [(i,) for i in range(len(rest))]
         values = both_ways(entries, prices, self._rebates(prices), 2 * self.one + abs(needed))
         arcs: list[Arc] = []
