@@ -40,8 +40,9 @@ def vary(request, monkeypatch):
             return dict.fromkeys(problem.path(problem.try_prices(each).pieces), 1.0)
 
         if request.param != "as it is":
-            for name, values in ("FIRST_WIDTH", [1, 1, 2, 64]), ("MANY", [0, 50]), ("SMALL", [0]):
-                monkeypatch.setattr(search, name, random.choice(values))
+            monkeypatch.setattr(search, "FIRST_WIDTH", random.choice([1, 1, 2, 64]))
+            monkeypatch.setattr(search, "MANY", random.choice([0, 50]))
+            monkeypatch.setattr(search.BudgetSearch, "_needs_cuts", lambda _: True)
             monkeypatch.setattr(search, "STEPS_PER_CUBE", random.choice([0, 10**9]))
             for name, values in ("FEW", [0]), ("DESCENT", [2, 5]), ("CHEAP", [0, 10**9]):
                 monkeypatch.setattr(prices, name, random.choice(values))

@@ -57,7 +57,7 @@ class Graph:
         caps = [budget + times[~i] for i, budget in enumerate(budgets)]
         # A difference of two counts is within twice this. Small fields would spoil `distance`.
         most = max([63, *[abs(budgets[i]) + times[i] + times[~i] for i in counted]])
-        groups = _groups([s for s in stretches if len(s) > 1], kinds, counted)
+        groups = _groups([s for s in stretches if len(s) > 1], kinds, counted, len(problem.budgets))
         costs = costs_of(kinds, prices)
         problem.spend(sum([len(used) ** 2 for used in groups]))
         # Arcs on every path have their use taken off the budgets, and come first as one link.
@@ -109,16 +109,18 @@ class Graph:
 
 
 def _groups(
-    stretches: list[Stretch], kinds: Iterable[tuple[int, ...]], counted: set[int]
+    stretches: list[Stretch], kinds: Iterable[tuple[int, ...]], counted: set[int], size: int
 ) -> dict[frozenset[int], list[Stretch]]:
     """In a good order, each set of counted budgets with the stretches that use just those."""
     touched = {kind: counted.intersection([max(i, ~i) for i in kind]) for kind in kinds}
     groups: defaultdict[frozenset[int], list[Stretch]] = defaultdict(list)
     for stretch in stretches:
-        own = {arc[3] for row in stretch for arc in row}
-        groups[frozenset[int]().union(*map(touched.__getitem__, own))].append(stretch)
-    rank = _opening_order(groups).__getitem__
-    order = sorted(groups, key=lambda used: sorted(map(rank, used), reverse=True))
+        uses = {arc[3] for row in stretch for arc in row}
+        groups[frozenset[int]().union(*map(touched.__getitem__, uses))].append(stretch)
+    # Cuts stay out of a table's keys, so they need no place in the order.
+    own = {used: frozenset([i for i in used if i < size]) for used in groups}
+    rank = _opening_order(own.values()).__getitem__
+    order = sorted(groups, key=lambda used: sorted(map(rank, own[used]), reverse=True))
     return {used: groups[used] for used in order}
 
 

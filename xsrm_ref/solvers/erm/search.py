@@ -10,7 +10,7 @@ from xsrm_ref.solvers.erm.cuts import add_cuts
 from xsrm_ref.solvers.erm.flow import Flow, excesses, settle
 from xsrm_ref.solvers.erm.graph import Graph
 from xsrm_ref.solvers.erm.network import Network
-from xsrm_ref.solvers.erm.prices import FEW, descend, descent_flow, exact_flow, first_flow
+from xsrm_ref.solvers.erm.prices import FEW, LONG, descend, descent_flow, exact_flow, first_flow
 from xsrm_ref.solvers.erm.sweep import Sweep
 from xsrm_ref.solvers.refusal import at_most
 
@@ -48,21 +48,24 @@ class BudgetSearch(Budgeted[M]):
         """Makes the incumbent the best there is."""
         self._counted, self._turn, self._is_mixed = set[int](), 0, False
         flow, size = first_flow(self), len(self.budgets)
-        network = None
-        while not self.solved and (not self._turn or self.work.steps < SMALL):
-            if self._turn == 2 and size > FEW:  # Finer prices help more than a third sweep.
-                network, flow = None, descent_flow(self, 100)
-                if self.solved:
-                    return
-            network = self._close(network, flow, self._turn, True)
-            self._turn += 1
-        depth = 8 + size // 2  # Each class adds a little to the gap.
+        network, depth = None, 8 + size // 2  # In units. Each class adds a little to the gap.
         while not self.solved:
-            self._cut(Network(self, max(self.better, self.bound - depth * self._unit())), flow)
             if self._is_mixture_due():
-                self._is_mixed, flow = True, exact_flow(self, descend(self, 8 * size))
-            else:
+                self._is_mixed, network = True, None
+                flow = exact_flow(self, descend(self, 8 * size))
+            elif self._needs_cuts():
+                self._cut(Network(self, max(self.better, self.bound - depth * self._unit())), flow)
                 depth *= 4
+            else:
+                network = self._close(network, flow, self._turn, True)
+                self._turn += 1
+                if self._turn == 2 and size > FEW and not self._needs_cuts() and self.points < LONG:
+                    network, flow = None, descent_flow(self, 100)  # Finer prices help wider sweeps.
+
+    def _needs_cuts(self) -> bool:
+        """Cuts make more paths tie. They pay if the gap is wide, or falls by whole points."""
+        is_wide = self.dual - self.incumbent.gain > 2 * self._unit()
+        return self._turn > 0 and self.work.steps >= SMALL and (is_wide or self.point < 8 * GRAIN)
 
     def _cut(self, network: Network, flow: Flow) -> None:
         """Rounds of cuts and prices. Once they slow down, sweeps get as many steps as they do.
@@ -91,7 +94,7 @@ class BudgetSearch(Budgeted[M]):
                 for turn in [0] * is_far + [self._turn]:
                     self._close(network, flow, turn, 8 * fall < unit)
                 owed, self._turn = owed - (self.work.steps - start), self._turn + 1
-            if self._is_mixture_due():
+            if self._is_mixture_due() or not self._needs_cuts():
                 return
 
     def _unit(self) -> int:
