@@ -1,5 +1,6 @@
-"""Many overlapping classes, other penalties, two categories and refusals, on the line."""
+"""Many overlapping classes, other penalties, two categories and refusals."""
 
+import math
 from fractions import Fraction
 from itertools import islice, pairwise
 from random import Random
@@ -42,16 +43,47 @@ def overlap(seeds):
             for seed in seeds
             for s in STRUCTURES
         ]
-        for classes in (26, 50, 100, 200, 400)
+        for classes in (26, 50, 100, 200, 400, 800)
     )
     ratio("select, 26 Gaussian classes, in sorts", [(t, sort) for t in usual], 60, at_most=True)
-    for classes, (few, many) in zip((100, 200, 400), pairwise(more)):
+    for classes, (few, many) in zip((100, 200, 400, 800), pairwise(more)):
         ratio(
             f"select, {classes} Gaussian classes / half as many", [*zip(many, few)], 3, at_most=True
         )
     for structure in STRUCTURES:
         pairs = [(timed(ten_classes, structure, seed)[0], sort) for seed in seeds]
         ratio(f"xsrm, 10 classes, {type(structure).__name__}, in sorts", pairs, 300, at_most=True)
+
+
+def on_a_grid(classes, sigma, seed):
+    """A source of Gaussian classes in the plane, 1 apart, with a dyadic tree and equal priors."""
+    random, side = Random(seed), math.isqrt(classes - 1) + 1
+
+    def source(i, count):
+        return [
+            (random.gauss(i % side, sigma), random.gauss(i // side, sigma)) for _ in range(count)
+        ]
+
+    return source, xr.Prunings.dyadic([(-2, side + 1)] * 2), [Fraction(1, classes)] * classes
+
+
+def dyadic_overlap(seeds):
+    sort = one_sort()
+    for classes in 26, 50:
+        tree, chains, grids = xr.Prunings.dyadic([(-4, classes + 4)]), [], []
+        for seed in seeds:
+            chains.append((timed(xr.select, tree, *gaussians(classes, 100, seed))[0], sort))
+            source, plane, priors = on_a_grid(classes, 0.7, seed)
+            sample = [source(i, 100) for i in range(classes)]
+            grids.append((timed(xr.select, plane, sample, priors)[0], sort))
+        ratio(f"select, dyadic, {classes} Gaussians in a row, in sorts", chains, 60, at_most=True)
+        ratio(f"select, dyadic, {classes} Gaussians on a grid, in sorts", grids, 60, at_most=True)
+
+    def ten_on_a_grid(seed):
+        return list(islice(xr.xsrm(*on_a_grid(10, 0.7, seed)), 2000))
+
+    pairs = [(timed(ten_on_a_grid, seed)[0], sort) for seed in seeds]
+    ratio("xsrm, dyadic, 10 Gaussians on a grid, in sorts", pairs, 300, at_most=True)
 
 
 def attempt(*problem, **options):
@@ -156,4 +188,12 @@ def two_categories(seeds):
     ratio("select_two_category, n = 20,000 / select", pairs, 3, at_most=True)
 
 
-JOBS = [overlap, runs_that_nearly_pay, mixtures, refusals, penalties, two_categories]
+JOBS = [
+    overlap,
+    dyadic_overlap,
+    runs_that_nearly_pay,
+    mixtures,
+    refusals,
+    penalties,
+    two_categories,
+]

@@ -1,5 +1,6 @@
 """The classwise bound on the line (Lemmas 8 and 9 of docs/solvers.md), and inputs for it."""
 
+import math
 from fractions import Fraction as F
 from itertools import accumulate, combinations_with_replacement, islice, product
 from random import Random
@@ -180,3 +181,13 @@ def test_an_erm_that_is_cut_short_closes_no_box(steps, monkeypatch):
         chosen = xr.select(xr.Intervals(), sample, priors)
         assert list(chosen.minimisers) == reference.f_hat(table, chosen.m, priors, 1)
         assert chosen.loss == table[chosen.k]
+
+
+@pytest.mark.parametrize(("classes", "const"), [(5, 0.13), (8, 0.15)])
+def test_a_sample_too_long_for_prospects_goes_back_to_passes(classes, const, monkeypatch):
+    sample, priors = gaussians(classes, 400)
+    usual = xr.select(xr.Intervals(), sample, priors, const=const)
+    monkeypatch.setattr(LineCells, "sweep_steps", lambda *_: math.inf)
+    monkeypatch.setattr(xr.limits, "STEPS", 10**7)
+    chosen = xr.select(xr.Intervals(), sample, priors, const=const)
+    assert (chosen.minimisers, chosen.classifier) == (usual.minimisers, usual.classifier)

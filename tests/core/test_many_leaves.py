@@ -17,6 +17,7 @@ from tests.benchmarks.overlap import gaussians
 from tests.core import trees
 from tests.core.strategies import random_priors
 from xsrm_ref.solvers.select import strategy
+from xsrm_ref.solvers.select.frontier import Frontier, TooLong
 from xsrm_ref.solvers.tree.estimates import Estimates
 
 PENALTIES = [
@@ -137,3 +138,16 @@ def test_erm_among_many_ties_agrees_with_highs(k_i, monkeypatch):
     best = milp(-gains, constraints=[covered, budgets], integrality=1, options={"mip_rel_gap": 0})
     assert fit.loss == 1 + Fraction(round(best.fun), len(y))
     assert max(xr.Prunings(model).complexity(fit.classifier, 10)) <= k_i
+
+
+def test_a_tree_with_too_many_leaves_for_prospects_goes_back_to_passes(monkeypatch):
+    def too_long(*_):
+        raise TooLong
+
+    random = Random(1)
+    problems = [problem(random, 5, 20) for _ in range(30)]
+    usual = [xr.select(xr.Prunings(tree), s, p, **options) for tree, s, p, options in problems]
+    monkeypatch.setattr(Frontier, "reserve", too_long)
+    for (tree, sample, priors, options), first in zip(problems, usual):
+        chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
+        assert (chosen.minimisers, chosen.classifier) == (first.minimisers, first.classifier)

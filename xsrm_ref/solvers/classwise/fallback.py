@@ -1,5 +1,6 @@
 """How the classwise bound closes a box. Only speed depends on this module, never an answer."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
@@ -8,13 +9,14 @@ from xsrm_ref.solvers.classwise.cells import Cells
 from xsrm_ref.solvers.classwise.fits import ERM, Fits
 from xsrm_ref.solvers.classwise.multipliers import Ascent
 from xsrm_ref.solvers.select.cover import Cover
-from xsrm_ref.solvers.select.frontier import TooWide
+from xsrm_ref.solvers.select.frontier import TooLong, TooWide
 from xsrm_ref.solvers.select.pricing import Pricing
 from xsrm_ref.solvers.select.relaxation import Dual, Relaxation
 from xsrm_ref.solvers.select.strategy import split, undecided
 
 _WIDTH = 4  # The states that a first sweep keeps. Each failure allows four times as many.
 _RECALLED = 32  # The width of a sweep at the multipliers of a smaller sample.
+_PATIENCE = 2400  # Steps for each cell, over the classes, that a long sample first gives to passes.
 _TIES = 64  # Up to this width, the choice among ties is left to the sweep's fixed order.
 
 
@@ -33,6 +35,9 @@ class ByClass:
         self._cells, self._fits = make_cells(relaxation), Fits(erm, relaxation, cover)
         self._recalled = self._cells.recall()
         self._width, self._swept, self._next_try = _WIDTH, 0, 0
+        self._too_long = False  # Whether the last sweep was.
+        if self._cannot_sweep():  # Then a round is dear, and splitting may be enough.
+            self._next_try = _PATIENCE * len(self._cells.sizes) // len(cover.box)
 
     @cached_property
     def _ascent(self) -> Ascent:
@@ -43,22 +48,29 @@ class ByClass:
     def __call__(self, dual: Dual) -> bool:
         """Raises the bound while that is quick, then sweeps, and splits when both have stalled.
 
-        If it does no better than the pass, it declines for as long again as it has taken.
+        If it does little better than a pass, it declines for as long again as it has taken.
         """
         relaxation, cover, work = self._relaxation, self._cover, self._relaxation.work
         if work.steps < self._next_try:
             return False
         if self._by_recall(dual.prices):
             return True
-        if not self._ascent.picked:  # So that an early refusal has a gap to name.
+        if not self._ascent.picked:
+            if (hull := cover.hull()) != cover.box:  # One box is less work than its parts.
+                cover.merge(self._pricing.fresh(hull))
+                return True
+            # This bound is weak, but an early refusal has a gap to name.
             cover.bound = max(cover.bound, self._ascent.bound(cover.box).bound)
         self._ascent.restart()
-        first, start, gap = cover.box, work.steps, relaxation.ceiling
+        start, gap = work.steps, relaxation.ceiling
         while True:
             classwise = self._ascent.improve(cover.box, partial(self._pricing.descend, cover.box))
             if self._rules_out(classwise, dual.prices):
                 return True
-            prices = self._pricing.chords(first, cover.box, dual.prices)
+            prices = self._prices(classwise)
+            if self._cannot_sweep() and self._hands_back(classwise, prices):
+                self._next_try = 2 * work.steps - start
+                return True
             before, gap = gap, relaxation.ceiling - classwise.bound
             is_small = gap * len(self._cells.sizes) < relaxation.scale.one
             if 3 * gap < before and not is_small and undecided(cover.box):
@@ -74,18 +86,39 @@ class ByClass:
             if branch:
                 split(cover, self._pricing, *branch, classwise.within, prices)
                 return True
-            if self._cells.sweep_steps(cover.box) > work.steps:
+            if self._too_long or self._cells.sweep_steps(cover.box) > work.steps:
                 return False
+
+    def _cannot_sweep(self) -> bool:
+        return self._too_long or self._cells.sweep_steps(self._cover.box) == math.inf
+
+    def _hands_back(self, classwise: Classwise, prices: Sequence[int]) -> bool:
+        """Puts the box back if passes have become nearly as good in it."""
+        relaxation, box = self._relaxation, self._cover.box
+        dual = self._pricing.for_a_sweep(box, relaxation.solve(box, prices))
+        cell = relaxation.scale.one // len(classwise.totals)
+        if relaxation.ceiling - dual.bound > 4 * (relaxation.ceiling - classwise.bound) + cell:
+            return False
+        self._cover.put_back(dual.bound, dual.prices)
+        return True
 
     def _by_recall(self, prices: Sequence[int]) -> bool:
         """Whether the multipliers of a smaller sample close the box. They are tried once."""
-        totals, self._recalled, first = self._recalled, None, self._cover.box
+        totals, self._recalled = self._recalled, None
         if not totals:
             return False
-        if self._rules_out(classwise := self._cells.bound(first, totals), prices):
+        if self._rules_out(classwise := self._cells.bound(self._cover.box, totals), prices):
             return True
-        prices = self._pricing.chords(first, self._cover.box, prices)
-        return self._closes(classwise, prices, _RECALLED)
+        return self._closes(classwise, self._prices(classwise), _RECALLED)
+
+    def _prices(self, classwise: Classwise) -> list[int]:
+        """Those at which a pass comes nearest to this bound."""
+        prices = []
+        for i, (low, high) in enumerate(self._cover.box):
+            toll = max(1, classwise.toll(i, (low, high)))
+            is_free = high <= max(1, low)
+            prices.append(toll if is_free else min(toll, self._pricing.chord(i, (low, high))))
+        return prices
 
     def _rules_out(self, classwise: Classwise, prices: Sequence[int]) -> bool:
         """Whether the bound rules out the whole box. If not, it trims the ends of each span."""
@@ -115,14 +148,16 @@ class ByClass:
             return False
         if self._closes(classwise, prices, self._width):
             return True
-        self._width, self._swept = 4 * self._width, self._swept + work.steps - start
+        self._width *= 1 if self._too_long else 4
+        self._swept += work.steps - start
         return False
 
     def _closes(self, classwise: Classwise, prices: Sequence[int], width: int) -> bool:
         dual = self._relaxation.solve(box := self._cover.box, prices)
         try:
             self._cover.sweep(box, dual, width, partial(self._cells.sweep, classwise))
-        except TooWide:
+        except TooWide as failure:
+            self._too_long = isinstance(failure, TooLong)
             return False
         return True
 

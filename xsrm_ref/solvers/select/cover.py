@@ -85,6 +85,13 @@ class Cover:
         spans = zip(self.box, *boxes)
         return tuple([(min(own)[0], max(high for _, high in own)) for own in spans])
 
+    def merge(self, prices: Sequence[int]) -> None:
+        """The hull waits in place of the boxes that it was made of."""
+        hull, bound = self.hull(), self.bound
+        while self.take():
+            bound = min(bound, self.bound)
+        self.add(Node(bound, hull, prices))
+
     def attains(self, dual: Dual) -> bool:
         """Closes the box if it is a point, and the pass found its only minimiser (Lemma 3)."""
         best, relaxation = dual.best, self._relaxation

@@ -14,7 +14,7 @@ from xsrm_ref.solvers.select.packing import Packing, Sum
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
-_SMALL = 10**5
+_SMALL = 10**5  # Tables of this size are always worth making.
 
 Ranked = list[tuple[int, int]]
 """Some states, each after its gain plus its prospects, less any amount that all share."""
@@ -22,6 +22,10 @@ Ranked = list[tuple[int, int]]
 
 class TooWide(Exception):
     """The sweep holds more states than it was given room for."""
+
+
+class TooLong(TooWide):
+    """The sweep needs larger tables than it may have, at any width."""
 
 
 class Table(dict[Any, int]):
@@ -134,7 +138,7 @@ class Frontier:
     def reserve(self, prospects: int) -> None:
         """Gives up a sweep whose tables would be too large, or take longer than all so far."""
         if prospects > min(limits.STATES, _SMALL + self.relaxation.work.steps):
-            raise TooWide
+            raise TooLong
         self.spend(2 * prospects)
 
     def has_room(self, states: int) -> bool:

@@ -64,7 +64,7 @@ class Strategy:
         while True:
             box = cover.box
             dual = relaxation.solve(box, prices)
-            if cover.attains(dual) or self._fall_back(dual):
+            if cover.attains(dual) or (self.is_direct and self._fall_back(dual)):
                 return
             dual = pricing.ascend(box, dual, rounds=1, boldness=2)
             cover.bound = max(cover.bound, dual.bound)
@@ -129,6 +129,8 @@ class Strategy:
     def _sweep_or_split(self, dual: Dual) -> None:
         """Splitting gets as much time as the sweeps that have failed."""
         cover, pricing, work = self._cover, self._pricing, self._relaxation.work
+        if not self.is_direct and self._fall_back(dual):
+            return
         box, start = cover.box, work.steps
         is_due = (undecided(box) > FEW or pricing.is_tight(dual)) and start >= self._next_sweep
         if is_due or not undecided(box):

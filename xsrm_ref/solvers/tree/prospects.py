@@ -47,7 +47,8 @@ def sweep(options: Sequence[Option], end: int, total: int, frontier: Frontier) -
 
     def kept_of(states: States, before: int) -> Kept:
         slacks = [(states[s][0] + rows(s) - before - needed, s) for s in sorted(states)]
-        frontier.spend(40 + 20 * len(states) + packing.steps * rows.terms())
+        each = max(20, 3 * len(states).bit_length())  # A large table misses the processor's cache.
+        frontier.spend(40 + each * len(states) + packing.steps * rows.terms())
         best = frontier.best(frontier.unbeaten([each for each in slacks if each[0] >= 0]))
         return [(slack, state, *states[state]) for slack, state in best]
 
