@@ -18,7 +18,7 @@ class Line:
     def __init__(self, runs: Runs, weights: Sequence[int]) -> None:
         self.entries = runs.entries(weights)
         self.classes, self.most = runs.classes, runs.counts
-        self.allowance = max(500, 6000 // len(weights)) * len(self.entries)
+        self.allowance = 500 * len(self.entries)
         self.stakes = [weight * m_i for weight, m_i in zip(weights, runs.m)]
 
     def best(self, prices: Sequence[int], rebates: Sequence[int]) -> Priced:

@@ -4,6 +4,7 @@ from xsrm_ref import limits
 
 _WAY_OUT = "use fewer classes or points, a coarser grid or tree, or raise the limit"
 FREE_PASSES = 300  # Over a sample, which a search by ERM may make however long that is.
+_DOZEN = 12
 _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 
 
@@ -20,8 +21,11 @@ class Work:
             raise limits.refusal("STEPS", "the exact search needs more steps", self._way_out)
 
     def allow(self, steps: int) -> None:
-        """The limit is on the difficulty of a sample, not on its length, which needs this many."""
-        self._free = max(self._free, steps)
+        """The limit is on the difficulty of a sample, not on its length, which needs this many.
+
+        A search among few classes nearly always ends, so it is allowed more.
+        """
+        self._free = steps * max(_DOZEN, self._classes) // self._classes
 
     def count_pass(self, steps: int) -> None:
         self.spend(steps + _STEPS_PER_CLASS * self._classes)
