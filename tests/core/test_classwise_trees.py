@@ -1,5 +1,6 @@
 """The classwise bound on a tree (Lemmas 8, 9 and 11 of docs/solvers.md)."""
 
+from fractions import Fraction as F
 from functools import partial
 from itertools import accumulate, combinations, pairwise, product
 from random import Random
@@ -15,11 +16,13 @@ from tests.core.test_search import BY_CLASS, BY_ERM, CONSTS
 from xsrm_ref import inputs
 from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.cover import Cover
+from xsrm_ref.solvers.select.frontier import Frontier, TooWide
 from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.tree.cells import TreeCells
 from xsrm_ref.solvers.tree.classwise import hull, slopes
 from xsrm_ref.solvers.tree.layout import Layout
 from xsrm_ref.solvers.tree.memory import Memory
+from xsrm_ref.solvers.tree.options import options
 from xsrm_ref.structures.prunings.solve import Routed
 
 
@@ -90,8 +93,9 @@ def test_the_classwise_bound_holds_at_any_cells_and_multipliers(name):
             assert classwise.bound <= bound <= least[counts] * scale.one
 
 
-@pytest.mark.parametrize("name", PENALTIES)
-def test_a_sweep_finds_all_of_f_hat_at_any_cells_and_multipliers(name):
+@pytest.mark.parametrize(("name", "room"), list(product(PENALTIES, [12, 1000])))
+def test_a_sweep_finds_all_of_f_hat_or_says_that_it_had_no_room(name, room, monkeypatch):
+    monkeypatch.setattr("xsrm_ref.solvers.tree.cells._room", lambda *_: room)
     random, penalty = Random(name), inputs.penalty(PENALTIES[name][0])
     for _ in range(40):
         tree = trees.random_tree(random, random.randint(3, 8))
@@ -105,9 +109,24 @@ def test_a_sweep_finds_all_of_f_hat_at_any_cells_and_multipliers(name):
         cover.box = box = relaxation.whole()
         classwise = cells.bound(box, any_totals(cells, scale, random))
         dual = relaxation.solve(box, [random.randint(0, 3) * scale.one // 24 for _ in m])
-        cover.sweep(box, dual, 10**4, partial(cells.sweep, classwise))
-        found = cover.candidates()
-        assert all(found[k][0] == relaxation.gain(losses[k]) for k in f_hat)
+        try:
+            cover.sweep(box, dual, 10**4, partial(cells.sweep, classwise))
+        except TooWide:
+            assert room == 12
+        else:
+            found = cover.candidates()
+            assert all(found[k][0] == relaxation.gain(losses[k]) for k in f_hat)
+
+
+@pytest.mark.parametrize(("dear", "leaves"), [([2], {0, 1}), ([1, 2], set())])
+def test_a_cell_may_be_split_if_two_of_its_classes_can_afford_a_leaf(dear, leaves):
+    scale = Scale([1] * 3, [F(1, 3)] * 3, F(1), inputs.penalty("talagrand"))
+    tree = model((0, 1, None, None), [[(0,)], [(1,)], [(1,)]], scale.weights)
+    relaxation, box = Relaxation(tree, scale, 2, True), ((0, 2),) * 3
+    frontier = Frontier(relaxation, box, relaxation.solve(box, [scale.one] * 3), 1)
+    frontier.needed, tolls = -9 * scale.one, [scale.one * (i in dear) for i in range(3)]
+    found = options(tree, Layout(tree.nodes, set()), [0, 0], tolls, 0, frontier)
+    assert {option.label for option in found if option.stop - option.start == 1} == leaves
 
 
 @pytest.mark.parametrize("name", PENALTIES)
@@ -116,15 +135,15 @@ def test_all_of_f_hat_and_the_usual_classifier(name, monkeypatch):
     for _ in range(40):
         tree = trees.random_tree(random, random.randint(3, 8))
         sample, priors = trees.random_sample(random, random.randint(2, 4))
-        options = {"const": random.choice(CONSTS) / 2, "penalty": PENALTIES[name][0]}
-        usual = xr.select(xr.Prunings(tree), sample, priors, **options)
+        settings = {"const": random.choice(CONSTS) / 2, "penalty": PENALTIES[name][0]}
+        usual = xr.select(xr.Prunings(tree), sample, priors, **settings)
         with monkeypatch.context() as patch:
             BY_CLASS(patch)
-            chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
+            chosen = xr.select(xr.Prunings(tree), sample, priors, **settings)
             BY_ERM(patch)
-            fitted = xr.select(xr.Prunings(tree), sample, priors, **options)
+            fitted = xr.select(xr.Prunings(tree), sample, priors, **settings)
         losses = trees.least_losses(tree, sample, priors)
-        f_hat = least_criterion(losses, name, chosen.m, priors, options["const"])
+        f_hat = least_criterion(losses, name, chosen.m, priors, settings["const"])
         assert (list(chosen.minimisers), chosen.classifier) == (f_hat, usual.classifier)
         assert list(fitted.minimisers) == f_hat
         assert xr.empirical_loss(fitted.classifier, sample, priors) == losses[fitted.k]

@@ -44,7 +44,7 @@ class TreeCells(Estimates):
         """If the options are too many for its width, it takes the best, to find an incumbent."""
         totals, slack = classwise.totals, self._relaxation.ceiling - classwise.bound
         tolls = [classwise.toll(i, span) for i, span in enumerate(frontier.box)]
-        room = (len(totals) + 100) * math.isqrt(frontier.width)
+        room = _room(len(totals), frontier.width)
         while True:
             found = options(self._model, self.layout, totals, tolls, slack, frontier)
             if len(listed := list(islice(found, room))) < room:
@@ -56,3 +56,8 @@ class TreeCells(Estimates):
 
     def sweep_steps(self, box: Box) -> float:
         return 0
+
+
+def _room(cells: int, width: int) -> int:
+    """The options that a sweep may have."""
+    return (cells + 100) * math.isqrt(width)
