@@ -151,3 +151,34 @@ def test_a_tree_with_too_many_leaves_for_prospects_goes_back_to_passes(monkeypat
     for (tree, sample, priors, options), first in zip(problems, usual):
         chosen = xr.select(xr.Prunings(tree), sample, priors, **options)
         assert (chosen.minimisers, chosen.classifier) == (first.minimisers, first.classifier)
+
+
+def blobs(classes, size, dimensions, spread, seed):
+    random = np.random.default_rng(seed)
+    centres = (random.random(dimensions) for _ in range(classes))
+    return [random.normal(centre, spread, (size, dimensions)).tolist() for centre in centres]
+
+
+@pytest.mark.parametrize("const", [100, 10**3, 10**12])
+def test_a_const_too_high_for_any_second_leaf_leaves_only_erm(const, monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 5_000_000)
+    problem = xr.Prunings.dyadic([(0, 1)] * 2), blobs(16, 10, 2, 0.1, 156), [Fraction(1, 16)] * 16
+    chosen = xr.select(*problem, const=const)
+    assert (chosen.minimisers, chosen.loss) == (((2,) * 16,), xr.erm(*problem, [2] * 16).loss)
+
+
+@pytest.mark.parametrize("weights", [[2**i for i in range(10)], [10**4] + [1] * 9])
+def test_a_tiny_const_or_light_classes_take_few_steps(weights, monkeypatch):
+    """Once no point is lost, a lower const only scales the criterion."""
+    monkeypatch.setattr(xr.limits, "STEPS", 5_000_000)
+    priors = [Fraction(weight, sum(weights)) for weight in weights]
+    problem = xr.Prunings.dyadic([(0, 1)] * 3), blobs(10, 10, 3, 0.1, 60), priors
+    low, high = (xr.select(*problem, const=c, penalty="talagrand") for c in (1e-9, 1e-6))
+    assert low.minimisers == high.minimisers and low.loss == high.loss == 0
+
+
+def test_a_users_penalty_is_not_asked_for_every_count_of_a_deep_tree(monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 10_000_000)
+    problem = xr.Prunings.dyadic([(-4, 34)]), *gaussians(30, 100)
+    own = xr.select(*problem, penalty=lambda m, k: math.sqrt(k * math.log(m) / m))
+    assert own.minimisers == xr.select(*problem).minimisers

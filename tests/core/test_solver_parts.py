@@ -1,7 +1,7 @@
 """The lemmas of docs/solvers.md, each against brute force, and the solvers' other parts."""
 
 from fractions import Fraction as F
-from itertools import groupby, product
+from itertools import accumulate, groupby, product
 from random import Random
 
 import pytest
@@ -157,3 +157,14 @@ def test_cells_that_grow_point_by_point_are_those_of_the_whole_sample():
         sample[i] = sample[i] + points
         runs.add(i, points)
         assert runs.entries([1, 1]) == runs_of(sample).entries([1, 1])
+
+
+def test_the_floor_of_a_long_span_under_a_rugged_penalty():
+    random = Random(0)
+    rises = list(accumulate(random.choice([1, 1, 2, 40]) for _ in range(2000)))
+    scale = Scale([2], [F(1)], F(1), inputs.penalty(lambda m, k: rises[k]))
+    relaxation = Relaxation(Line(runs_of([[0, 1]]), scale.weights), scale, 2, False)
+    for _ in range(200):
+        (low, high), price = sorted(random.sample(range(900), 2)), random.randint(0, 40) * scale.one
+        least = min(relaxation.costs[0][2 * r] - price * r for r in range(low, high + 1))
+        assert relaxation.floor(0, (low, high), price) == least

@@ -72,7 +72,7 @@ class ByClass:
                 self._next_try = 2 * work.steps - start
                 return True
             before, gap = gap, relaxation.ceiling - classwise.bound
-            is_small = gap * len(self._cells.sizes) < relaxation.scale.one
+            is_small = gap < self._ascent.unit
             if 3 * gap < before and not is_small and undecided(cover.box):
                 continue
             branch = self._branch()
@@ -96,8 +96,8 @@ class ByClass:
         """Puts the box back if passes have become nearly as good in it."""
         relaxation, box = self._relaxation, self._cover.box
         dual = self._pricing.for_a_sweep(box, relaxation.solve(box, prices))
-        cell = relaxation.scale.one // len(classwise.totals)
-        if relaxation.ceiling - dual.bound > 4 * (relaxation.ceiling - classwise.bound) + cell:
+        gap = relaxation.ceiling - classwise.bound
+        if relaxation.ceiling - dual.bound > 4 * gap + self._ascent.unit:
             return False
         self._cover.put_back(dual.bound, dual.prices)
         return True

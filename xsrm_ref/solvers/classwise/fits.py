@@ -4,6 +4,7 @@ If the levels are even, a class's first piece is free. With many classes that ov
 of classifiers then tie at one k. A sweep would list them all, but ERM needs only one.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
@@ -35,15 +36,17 @@ class Fits:
         counts = [sorted(own)[(len(own) - 1) // 2] for own in zip(*picked)]  # The medians.
         spent = [2 * min(max(count, low), high) for count, (low, high) in zip(counts, spans)]
         k = relaxation.level(tuple(spent))
-        is_due = 4 * self._wasted < relaxation.work.steps
-        if sorted(k)[len(k) // 2] == relaxation.stride == 2 and k not in self._solved and is_due:
-            self._fit(k)
+        is_only = relaxation.only_level(spans) == k  # Then nothing else is left to do.
+        is_due = is_only or 4 * self._wasted < relaxation.work.steps
+        is_flat = is_only or sorted(k)[len(k) // 2] == relaxation.stride == 2
+        if is_flat and is_due and k not in self._solved:
+            self._fit(k, math.inf if is_only else relaxation.work.steps)
         return k, self._solved.get(k)
 
-    def _fit(self, k: Vector) -> None:
-        """It may take as long as the search so far. Even if cut short, it gives an incumbent."""
+    def _fit(self, k: Vector, steps: float) -> None:
+        """Even if it runs out of steps, it gives an incumbent."""
         relaxation, erm = self._relaxation, self._erm(k)
-        erm.work = Share(relaxation.work, relaxation.work.steps)
+        erm.work = Share(relaxation.work, steps)
         try:
             erm.search()
             self._solved[k] = erm.fitted()

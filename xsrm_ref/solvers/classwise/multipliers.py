@@ -23,9 +23,15 @@ class Ascent:
 
     def __init__(self, relaxation: Relaxation, cells: Cells, prices: Sequence[int]) -> None:
         self._relaxation, self._cells = relaxation, cells
+        self._price = max(1, 8 * min(prices))
         self._best = cells.first_multipliers(prices)
         self.picked: list[Vector] = []
         self.restart()
+
+    @property
+    def unit(self) -> int:
+        """The least amount that matters: the weight of a cell, or less if some piece is cheap."""
+        return min(self._relaxation.scale.one // len(self._best), self._price)
 
     def restart(self) -> None:
         """Prepares for another box, from the best multipliers of the last."""
@@ -82,22 +88,22 @@ class Ascent:
     def _step(self, bound: float, gap: float, excess: list[int]) -> bool:
         """Moves the multipliers by a share of Polyak's length, unless no gap is left."""
         now, sizes, least = self._multipliers, self._cells.sizes, self._cells.least
-        cell = 1 / len(sizes)  # The mean weight of one.
+        unit = max(self.unit / self._relaxation.scale.one, 1e-15)
         if bound > self._top:
             self._top, self._best, self._failures = bound, now, 0
             self._boldness = min(1, 1.2 * self._boldness)
         else:
             self._failures += 1
             self._boldness *= 1 if self._failures % 2 else 0.7
-        if gap < cell / 10**6:
+        if gap < unit / 10**6:
             return False
         pairs = zip(self._direction or excess, excess)
         self._direction = direction = [old + _DEFLECTION * (new - old) for old, new in pairs]
         moves = [
             d * size if d > 0 or x > least else 0.0 for d, size, x in zip(direction, sizes, now)
         ]
-        norm = sum(map(mul, moves, direction)) + cell
-        length = self._boldness * (gap + cell / 20) / norm
+        norm = sum(map(mul, moves, direction)) + unit
+        length = self._boldness * (gap + unit / 20) / norm
         self._multipliers = [
             y if (y := x + length * d) > least else least for x, d in zip(now, moves)
         ]

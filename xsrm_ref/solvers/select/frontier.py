@@ -39,6 +39,11 @@ class Table(dict[Any, int]):
         return value
 
 
+def steps_to_rank(states: States) -> int:
+    """A large table misses the processor's cache."""
+    return len(states) * max(20, 3 * len(states).bit_length())
+
+
 class Frontier:
     """The rules of one sweep over one box.
 
@@ -100,7 +105,9 @@ class Frontier:
                     rivals.append((state, gain))
                     tied = shortfall + self.margin
         terms, self._terms = self._terms + self._charge.terms(), 0
-        self.spend(20 + 20 * len(states) + 5 * len(kept) * len(rivals) + self.packing.steps * terms)
+        self.spend(
+            20 + steps_to_rank(states) + 5 * len(kept) * len(rivals) + self.packing.steps * terms
+        )
         if (len(charges) + len(leads)) * len(self.box) > limits.STATES:
             charges.clear()
             leads.clear()

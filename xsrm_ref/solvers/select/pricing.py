@@ -129,8 +129,8 @@ class Pricing:
         excess = []
         for i, ((low, high), count, price) in enumerate(zip(box, dual.best.counts, dual.prices)):
             if not self._relaxation.concave:
-                reduced = [self._costs[i][2 * n] - price * n for n in range(low, high + 1)]
-                low = high = low + reduced.index(min(reduced))
+                corners, cost = self._relaxation.corners(i, box[i], price), self._costs[i]
+                low = high = min([(cost[2 * n] - price * n, n) for n in corners])[1]
             elif low == 0 < high and self._costs[i][2] - self._costs[i][0] < price:
                 low, high = 1, (1 if price < self.chord(i, box[i]) else high)
             excess.append(count - min(max(count, low), high))

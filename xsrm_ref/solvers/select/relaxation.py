@@ -21,14 +21,17 @@ Span = tuple[int, int]
 
 Box = tuple[Span, ...]
 
+_SHORT = 32  # In a stretch of no more counts, a penalty of unknown shape is tried at each.
+
 
 class Costs(dict[int, int]):
     """One class's penalty for what it spends, rounded down. Each is computed when first needed."""
 
-    def __init__(self, scale: Scale, stride: int, i: int) -> None:
-        self._scale, self._stride, self._i = scale, stride, i
+    def __init__(self, scale: Scale, stride: int, i: int, work: Work) -> None:
+        self._scale, self._stride, self._i, self._work = scale, stride, i, work
 
     def __missing__(self, spent: int) -> int:
+        self._work.steps += 20 if self._scale.in_doubles else 150
         cost = self[spent] = self._scale.term(self._i, max(spent, self._stride))
         return cost
 
@@ -51,11 +54,11 @@ class Relaxation:
     def __init__(self, model: Model, scale: Scale, stride: int, concave: bool) -> None:
         self.model, self.scale, self.stride, self.concave = model, scale, stride, concave
         self.classes = range(len(model.most))
-        self.costs = [Costs(scale, stride, i) for i in self.classes]
         self.incumbent: tuple[Vector, int, Any] = (), 0, None  # Spent, gain and witness.
         self.ceiling = cast(int, math.inf)  # The first pass gives an incumbent.
         self.work = Work(len(self.classes), "try another const")
         self.work.allow(model.allowance)
+        self.costs = [Costs(scale, stride, i, self.work) for i in self.classes]
 
     def solve(self, box: Box, prices: Sequence[int]) -> Dual:
         """The dual bound of the box at these prices."""
@@ -86,13 +89,25 @@ class Relaxation:
     def floor(self, i: int, span: Span, price: int) -> int:
         """The least of class i's reduced cost: its penalty less the price of its pieces."""
         cost = self.costs[i]
-        return min([cost[2 * count] - price * count for count in self.corners(*span)])
+        return min([cost[2 * count] - price * count for count in self.corners(i, span, price)])
 
-    def corners(self, low: int, high: int) -> Sequence[int]:
-        """The counts at which a reduced cost can be least. It is concave only from 1 on."""
-        if not self.concave:
-            return range(low, high + 1)
-        return (low, high) if low or high < 2 else (0, 1, high)
+    def corners(self, i: int, span: Span, price: int) -> Sequence[int]:
+        """The counts at which a reduced cost can be least. It is concave only from 1 on.
+
+        Any penalty rises, so within a stretch it is at least what it is at the start.
+        """
+        (low, high), cost = span, self.costs[i]
+        if self.concave:
+            return (low, high) if low or high < 2 else (0, 1, high)
+        counts, stretches, least = [high], [span], cost[2 * high] - price * high
+        for start, stop in stretches:
+            least = min(least, cost[2 * start] - price * start)
+            if stop - start <= _SHORT:
+                counts += range(start, stop)
+            elif cost[2 * start] - price * stop <= least:
+                stretches += (start, middle := (start + stop) // 2), (middle, stop)
+        self.work.spend(10 * len(stretches) + 3 * len(counts))
+        return counts
 
     def whole(self) -> Box:
         """A box that holds every minimiser."""

@@ -91,7 +91,7 @@ class Selector:
         k = relaxation.level(spent)
         lowest = min([cover.bound, *(node.bound for node in cover.waiting)])
         self.best_so_far = {k: (1 - Fraction(gain, relaxation.scale.one), witness)}
-        self.gap = 1 - max(0, lowest) / relaxation.ceiling
+        self.gap = 1 - max(0, relaxation.penalty([0] * len(k)), lowest) / relaxation.ceiling
         if self._history:
             self.gap = max(self.gap, -math.expm1(-max(0.0, self._history.gap(relaxation))))
         return unfinished(error, k, self.gap)

@@ -14,6 +14,8 @@ from xsrm_ref.solvers.tree.memory import Memory
 from xsrm_ref.solvers.tree.options import options
 from xsrm_ref.solvers.tree.prospects import sweep
 
+_TRIES = 5
+
 
 class TreeCells(Estimates):
     """A pruning has all of each cell exactly once, so a multiplier may be negative."""
@@ -45,14 +47,13 @@ class TreeCells(Estimates):
         totals, slack = classwise.totals, self._relaxation.ceiling - classwise.bound
         tolls = [classwise.toll(i, span) for i, span in enumerate(frontier.box)]
         room = _room(len(totals), frontier.width)
-        while True:
+        for _ in range(_TRIES):
             found = options(self._model, self.layout, totals, tolls, slack, frontier)
             if len(listed := list(islice(found, room))) < room:
                 return sweep(listed, self._model.nodes.root.span[1], totals[-1], frontier)
             frontier.is_complete = False
             slack = min(slack, sorted(tolls)[len(tolls) // 2]) // 3
-            if slack * len(totals) * 100 < self._relaxation.scale.one:
-                return {}
+        return {}
 
     def sweep_steps(self, box: Box) -> float:
         return 0

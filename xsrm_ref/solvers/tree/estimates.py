@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate, islice
+from statistics import median
 from typing import cast
 
 from xsrm_ref.solvers.classwise.bound import reduced
@@ -35,6 +35,7 @@ class Estimates:
 
     def first_multipliers(self, prices: Sequence[int]) -> list[float]:
         """Each cell has its best value as a leaf, and a share of what any node above it adds."""
+        prices = [min(prices[i], stake // 4) for i, stake in self._model.nodes.root.gains]
         values, one = self._model.values(prices), self._relaxation.scale.one
         self._estimate({node for node in values if node.children and node.children[0] in values})
         ends = [0.0, *accumulate(self.sizes)]
@@ -80,16 +81,14 @@ class Estimates:
 
         return answer
 
-    @cached_property
-    def _point(self) -> float:
-        return 1 / sum(map(len, self._model.nodes.leaves))
-
     def _estimate(self, opened: set[Node]) -> None:
         self.lay_out(opened)
         one, owns, cells = self._relaxation.scale.one, self.layout.owns, self.layout.cells
         self._relaxation.work.spend(self.layout.steps)
+        pairs = zip(self._model.nodes.root.gains, self._model.nodes.leaves)
+        point = median([stake / one / len(leaves) for (_, stake), leaves in pairs])
         self._owns = [[(a, b, g / one * _ONE, g / w) for a, b, g, w in own] for own in owns]
-        self.sizes = [max([g / one for _, g in cell.gains], default=self._point) for cell in cells]
+        self.sizes = [max([g / one for _, g in cell.gains], default=point) for cell in cells]
 
     def _limit(self, i: int, span: Span, totals: list[float], fillers: list[Edge]) -> float:
         """The surplus that class i should not be able to find within one cell."""
@@ -101,7 +100,8 @@ class Estimates:
         cost = self._cost(i, count + 1)
         limit = _HARMLESS * (cost[count + 1] - cost[count])
         if count == 1:  # The first leaf is free, and has only to beat the best that there is.
-            limit = max(limit / 10, min(limit, max([o[2] - fee for o, fee in zip(own, fees)])))
+            best, stake = max([o[2] - fee for o, fee in zip(own, fees)]), own[-1][2]
+            limit = min(limit, max(best, min(limit, stake / 4) / 10))
         return limit / _ONE
 
     def _split(

@@ -89,7 +89,7 @@ class TreeModel:
             states = _as_a_leaf(node, frontier, frontier.needed - outlook)
             if is_split:
                 left, right = done.pop(), done.pop()
-                frontier.spend((_STEPS_PER_PAIR + classes // 16) * len(left) * len(right))
+                frontier.spend(max(_STEPS_PER_PAIR, classes) * len(left) * len(right))
                 _add_sums(states, left, right)
             kept = frontier.prune(states, outlook)
             done.append({state: found for state, found in states.items() if state in kept})

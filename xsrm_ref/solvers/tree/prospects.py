@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import compress, groupby, islice
 from operator import attrgetter
 
-from xsrm_ref.solvers.select.frontier import Frontier
+from xsrm_ref.solvers.select.frontier import Frontier, steps_to_rank
 from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.packing import Sum
 from xsrm_ref.solvers.tree.model import Piece
@@ -47,8 +47,7 @@ def sweep(options: Sequence[Option], end: int, total: int, frontier: Frontier) -
 
     def kept_of(states: States, before: int) -> Kept:
         slacks = [(states[s][0] + rows(s) - before - needed, s) for s in sorted(states)]
-        each = max(20, 3 * len(states).bit_length())  # A large table misses the processor's cache.
-        frontier.spend(40 + each * len(states) + packing.steps * rows.terms())
+        frontier.spend(40 + steps_to_rank(states) + packing.steps * rows.terms())
         best = frontier.best(frontier.unbeaten([each for each in slacks if each[0] >= 0]))
         return [(slack, state, *states[state]) for slack, state in best]
 
