@@ -111,3 +111,11 @@ def test_a_refusal_in_a_run_gives_a_true_gap(monkeypatch):
     k, best = ast.literal_eval(k), xr.select(T, run.sample, problem.priors)
     criterion = xr.erm(T, run.sample, best.priors, k).loss + xr.epsilon(best.m, k, best.priors)
     assert criterion * (1 - Fraction(gap) / 100) <= best.penalised_loss <= criterion
+
+
+def test_a_penalty_that_is_refused_before_any_classifier_names_no_best_k():
+    def huge(m, k):
+        return k * 10**20_000
+
+    text = message(xr.LimitError, lambda: xr.select(T, [[1, 2], [3, 4]], [0.5] * 2, penalty=huge))
+    assert "too many digits" in text and "best so far" not in text

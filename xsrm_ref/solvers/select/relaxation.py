@@ -22,6 +22,7 @@ Span = tuple[int, int]
 Box = tuple[Span, ...]
 
 _SHORT = 32  # In a stretch of no more counts, a penalty of unknown shape is tried at each.
+_FAR = 20  # Bits. An incumbent at such a cost has a gap that rounds up to 100%.
 
 
 class Costs(dict[int, int]):
@@ -29,8 +30,12 @@ class Costs(dict[int, int]):
 
     def __init__(self, scale: Scale, stride: int, i: int, work: Work) -> None:
         self._scale, self._stride, self._i, self._work = scale, stride, i, work
+        self.top: int | None = None
+        """No minimiser spends this much. A far higher cost stands in for any above it (Lemma 2)."""
 
     def __missing__(self, spent: int) -> int:
+        if self.top and spent > self.top:
+            return (self[self.top] + self._scale.one) * spent << _FAR
         self._work.steps += 20 if self._scale.in_doubles else 150
         cost = self[spent] = self._scale.term(self._i, max(spent, self._stride))
         return cost
@@ -111,10 +116,17 @@ class Relaxation:
 
     def whole(self) -> Box:
         """A box that holds every minimiser."""
-        return tuple(
-            (0, bisect_left(range(most + 2), True, 2, key=partial(self.too_many, i)) - 1)
-            for i, most in enumerate(self.model.most)
-        )
+        return tuple([(0, self._most(i)) for i in self.classes])
+
+    def _most(self, i: int) -> int:
+        """A user's penalty may overflow far above its need, so it is tried from below."""
+        low, high = 2, self.model.most[i] + 1
+        if not self.concave:
+            while 2 * low < high and not self.too_many(i, 2 * low):
+                low *= 2
+            high = min(high, 2 * low)
+            self.costs[i].top = 2 * high
+        return bisect_left(range(high + 1), True, low, key=partial(self.too_many, i)) - 1
 
     def too_many(self, i: int, count: int) -> bool:
         """Whether no minimiser has this many pieces of class i, or more (Lemma 2)."""

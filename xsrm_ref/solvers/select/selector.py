@@ -55,6 +55,8 @@ class Selector:
                 self._search_afresh(relaxation, cover, m)
             relaxation.work.list_ties(len(candidates := cover.candidates()))
         except limits.LimitError as error:
+            if not relaxation.incumbent[0]:  # A value of the user's penalty was refused.
+                raise
             raise self._unfinished(error, relaxation, cover) from None
         if self._history:
             self._history.keep(relaxation, cover.waiting + cover.solved)
