@@ -21,7 +21,7 @@ from xsrm_ref.limits import LimitError
 from xsrm_ref.oracle import nm, srm
 from xsrm_ref.oracle.nm import RuleLike
 from xsrm_ref.paper.loss import Vector, Zeta, sizes
-from xsrm_ref.structures.base import Fitted
+from xsrm_ref.structures.base import Candidate
 from xsrm_ref.structures.prunings import TreeClassifier
 from xsrm_ref.structures.prunings.fitted import from_fitted
 from xsrm_ref.structures.prunings.solve import PruningSearch
@@ -118,7 +118,7 @@ class SRMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _candidates(search: PruningSearch, points: Zeta) -> Mapping[Vector, Fitted]:
+def _candidates(search: PruningSearch, points: Zeta) -> Mapping[Vector, Candidate]:
     """All of F̂, or with a warning the best that the search had found when it met a limit."""
     try:
         return search(points)

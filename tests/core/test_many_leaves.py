@@ -182,3 +182,29 @@ def test_a_users_penalty_is_not_asked_for_every_count_of_a_deep_tree(monkeypatch
     problem = xr.Prunings.dyadic([(-4, 34)]), *gaussians(30, 100)
     own = xr.select(*problem, penalty=lambda m, k: math.sqrt(k * math.log(m) / m))
     assert own.minimisers == xr.select(*problem).minimisers
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("const", [1, 0.001])
+@pytest.mark.parametrize("structure", [xr.Prunings.dyadic([(-5, 9)]), xr.Intervals()], ids=str)
+def test_a_steep_penalty_is_not_asked_where_it_would_overflow(structure, const, classes):
+    # At k = 16 it costs a class over 1, as no minimiser can. So a tame tail changes nothing.
+    def steep(m, k):
+        return math.exp(2 * k) / m / 10**6
+
+    problem = structure, *gaussians(classes, 1400 // classes, sigma=2)
+    tame = xr.select(
+        *problem, const=const, penalty=lambda m, k: steep(m, min(k, 16)) * max(1, k - 15)
+    )
+    assert xr.select(*problem, const=const, penalty=steep).minimisers == tame.minimisers
+
+
+def test_many_ties_make_only_one_classifier(monkeypatch):
+    made, pruned = [], xr.TreeClassifier.pruned
+    monkeypatch.setattr(xr.TreeClassifier, "pruned", lambda *a: made.append(a) or pruned(*a))
+    # A second leaf costs a class one point, and can gain it one.
+    sample = [[2 * i + 0.5] * 3 + [(2 * i + 5) % 16 + 0.5] for i in range(8)]
+    sample.append([16.5] * 4)
+    tree, priors = xr.Prunings.dyadic([(0, 32)], 5), [Fraction(1, 9)] * 9
+    chosen = xr.select(tree, sample, priors, penalty=lambda m, k: Fraction(k, 2 * m))
+    assert len(chosen.minimisers) > 1 == len(made)

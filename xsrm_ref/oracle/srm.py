@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -12,7 +13,7 @@ from xsrm_ref.paper import srm
 from xsrm_ref.paper.loss import Vector, empirical_loss
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.solvers import alike
-from xsrm_ref.structures.base import Fitted, Structure, checked_sample
+from xsrm_ref.structures.base import Candidate, Structure, checked_sample
 from xsrm_ref.structures.listing import Listing
 
 
@@ -96,10 +97,10 @@ def select_two_category(
         raise ValueError("there is no k to choose: class 1 has no level")
     minimisers = srm.equation_1({k: loss for k, (loss, _) in fits.items()}, m, const, penalty)
     k = minimisers[0]
-    loss, classifier = fits[k]
+    loss, make = fits[k]
     penalised_loss = penalty(m, k) * const + loss
     return TwoCategorySelection(
-        classifier, loss, sample.classes, k, penalised_loss, minimisers, heading=sample.heading
+        make(), loss, sample.classes, k, penalised_loss, minimisers, heading=sample.heading
     )
 
 
@@ -109,8 +110,8 @@ def erm_by_enumeration(
     """`erm` by its definition: try every member of G_k."""
     sample = checked_sample(structure, sample)
     p, k = inputs.priors(priors, sample.classes), structure.check_k(k, sample.classes)
-    fitted = _enumerated(Listing(structure, sample), p, k)
-    return Fit(fitted[1], fitted[0], sample.classes, heading=sample.heading) if fitted else None
+    found = _enumerated(Listing(structure, sample), p, k)
+    return Fit(found[1](), found[0], sample.classes, heading=sample.heading) if found else None
 
 
 def select_by_enumeration(
@@ -132,7 +133,7 @@ def select_by_enumeration(
 
 
 def selection(
-    candidates: Mapping[Vector, Fitted],
+    candidates: Mapping[Vector, Candidate],
     m: Vector,
     priors: tuple[Fraction, ...],
     const: Fraction,
@@ -144,7 +145,7 @@ def selection(
     losses = {k: loss for k, (loss, _) in candidates.items()}
     choice = _choice(losses, m, priors, const, penalty, classes)
     return Selection(
-        **vars(choice), classifier=candidates[choice.k][1], classes=classes, heading=heading
+        **vars(choice), classifier=candidates[choice.k][1](), classes=classes, heading=heading
     )
 
 
@@ -165,9 +166,9 @@ def _choice(
     return Choice(k, losses[k], F_hat, admissible, m, priors, const, penalty)
 
 
-def _enumerated(listing: Listing, priors: tuple[Fraction, ...], k: Vector) -> Fitted | None:
+def _enumerated(listing: Listing, priors: tuple[Fraction, ...], k: Vector) -> Candidate | None:
     for c in srm.erm(listing.G(k), listing.zeta, priors):
-        return empirical_loss(c, listing.zeta, priors), listing.classifier(c)
+        return empirical_loss(c, listing.zeta, priors), partial(listing.classifier, c)
     return None
 
 

@@ -11,6 +11,7 @@ from xsrm_ref.inputs import Counts, Labels, Sample, SampleLike
 from xsrm_ref.paper.loss import Classifier, Vector
 from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.structures import by_erm
+from xsrm_ref.structures.by_erm import Candidate as Candidate
 from xsrm_ref.structures.by_erm import Fitted as Fitted
 from xsrm_ref.structures.by_erm import Search as Search
 from xsrm_ref.structures.listing import Listing, checked_levels
@@ -99,7 +100,7 @@ class Structure(ABC):
 
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
-    ) -> Mapping[int, Fitted]:
+    ) -> Mapping[int, Candidate]:
         """Some k, among them every minimiser of equation (1) with its classifier."""
         return by_erm.search_two_category(self, sample, const, penalty)
 

@@ -18,7 +18,10 @@ from xsrm_ref.structures.scoring import Scored, Scorer
 Fitted = tuple[Fraction, Classifier]
 """An empirical loss and a classifier that has it."""
 
-Search = Callable[[Zeta], Mapping[Vector, Fitted]]
+Candidate = tuple[Fraction, Callable[[], Classifier]]
+"""The same with a way to make the classifier. Thousands of k may tie, and only one is chosen."""
+
+Search = Callable[[Zeta], Mapping[Vector, Candidate]]
 """Maps the points of each class to some k, among them all of F̂ with their empirical minimisers.
 From one call to the next, each class may only gain points at its end."""
 
@@ -46,7 +49,7 @@ def search(
     solver = LevelSearch[Scored](levels, priors, const, penalty)
     scorer = Scorer(priors, "structure.erm")
 
-    def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
+    def candidates(points: Zeta) -> Mapping[Vector, Candidate]:
         sample = scorer.move_to(points)
         found = solver.candidates(
             sample.m, lambda k: scorer.score(structure.erm(sample, priors, k))
@@ -58,7 +61,7 @@ def search(
 
 def search_two_category(
     structure: HasERM, sample: Sample, const: Fraction, penalty: Penalty
-) -> Mapping[int, Fitted]:
+) -> Mapping[int, Candidate]:
     """The same search for equation (1), where all the examples count as one class."""
     scorer = Scorer(srm.shares(sample.m), "structure.erm_component")
     sample = scorer.move_to(sample.points)

@@ -14,7 +14,7 @@ from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.solvers.levels.scan import scan
 from xsrm_ref.solvers.scale import Scale
-from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.base import BuiltIn, Candidate, Search
 from xsrm_ref.structures.scoring import Scorer
 
 Learner = Callable[[Sample, tuple[Fraction, ...], int], Any]
@@ -77,7 +77,7 @@ class Family(BuiltIn, built_in=True):
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         scorer = Scorer(priors, "fit")
 
-        def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
+        def candidates(points: Zeta) -> Mapping[Vector, Candidate]:
             m = scorer.move_to(points).m
             return self._scan(m, Scale(m, priors, const, penalty), scorer, priors)
 
@@ -85,7 +85,7 @@ class Family(BuiltIn, built_in=True):
 
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
-    ) -> Mapping[int, Fitted]:
+    ) -> Mapping[int, Candidate]:
         scorer = Scorer(priors := shares(sample.m), "fit")
         scorer.move_to(sample.points)
         m = (sum(sample.m),)
@@ -97,7 +97,7 @@ class Family(BuiltIn, built_in=True):
 
     def _scan(
         self, m: Vector, scale: Scale, scorer: Scorer, priors: tuple[Fraction, ...]
-    ) -> Mapping[Vector, Fitted]:
+    ) -> Mapping[Vector, Candidate]:
         vectors = ((level,) * len(m) for level in self.levels(0))
         found = scan(vectors, scale, m, lambda k: scorer.score(self.erm(scorer.sample, priors, k)))
         return scorer.confirmed(found)

@@ -19,7 +19,7 @@ from xsrm_ref.solvers.finite import partitions
 from xsrm_ref.solvers.finite.masks import Subsets, bits, mask_of
 from xsrm_ref.solvers.finite.shattering import largest_shattered
 from xsrm_ref.solvers.levels.minimal import minimal
-from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.base import BuiltIn, Candidate, Search
 from xsrm_ref.structures.certificates import HOLD_OUT
 from xsrm_ref.structures.domain import Domain, FiniteClassifier, HypothesisLike
 
@@ -109,11 +109,13 @@ class FiniteStructure(BuiltIn, built_in=True):
         chains = [self._chain(i) for i in range(len(priors))]
         counts = [[0] * len(self.domain) for _ in priors]
 
-        def candidates(points: Zeta) -> Mapping[Vector, Fitted]:
+        def candidates(points: Zeta) -> Mapping[Vector, Candidate]:
             for i, own in enumerate(points):
                 counts[i] = list(map(add, counts[i], self._counts(own[sum(counts[i]) :])))
             found = partitions.candidates(chains, counts, priors, const, penalty)
-            return {k: (loss, self._from_masks(masks)) for k, (loss, masks) in found.items()}
+            return {
+                k: (loss, partial(self._from_masks, masks)) for k, (loss, masks) in found.items()
+            }
 
         return candidates
 

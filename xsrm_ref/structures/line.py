@@ -24,7 +24,7 @@ from xsrm_ref.solvers.line.runs import Runs, Trail
 from xsrm_ref.solvers.line.viterbi import Line, starts
 from xsrm_ref.solvers.select.component import Component
 from xsrm_ref.solvers.select.selector import Selector
-from xsrm_ref.structures.base import BuiltIn, Fitted, Search
+from xsrm_ref.structures.base import BuiltIn, Candidate, Search
 from xsrm_ref.structures.certificates import on_runs
 from xsrm_ref.structures.line_classifier import LineClassifier, midpoint
 
@@ -137,13 +137,15 @@ class LineStructure(BuiltIn, built_in=True):
 
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
-    ) -> Mapping[int, Fitted]:
+    ) -> Mapping[int, Candidate]:
         runs = self._feed(Runs(2), sample.points)
         selector = Selector((Fraction(1),), const, penalty, self.stride)
         found = selector.candidates(
             [sum(sample.m)], lambda weights: Component(Line(runs, 2 * weights))
         )
-        return {k: (loss, self._fitted(runs, trail)) for (k,), (loss, trail) in found.items()}
+        return {
+            k: (loss, partial(self._fitted, runs, trail)) for (k,), (loss, trail) in found.items()
+        }
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         runs = Runs(len(priors))
@@ -154,9 +156,11 @@ class LineStructure(BuiltIn, built_in=True):
 
         selector = Selector(priors, const, penalty, self.stride, fallback)
 
-        def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Fitted]:
+        def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Candidate]:
             found = selector.candidates(self._feed(runs, points).m, partial(Line, runs))
-            return {k: (loss, self._fitted(runs, trail)) for k, (loss, trail) in found.items()}
+            return {
+                k: (loss, partial(self._fitted, runs, trail)) for k, (loss, trail) in found.items()
+            }
 
         return candidates
 

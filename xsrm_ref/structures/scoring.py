@@ -1,6 +1,6 @@
 """The empirical losses of the classifiers that a user's code returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain
 from typing import Any, NamedTuple
@@ -20,6 +20,9 @@ class Scored(NamedTuple):
     classifier: Classifier
     mistakes: Mistakes
     m: Vector
+
+    def made(self) -> Classifier:
+        return self.classifier
 
 
 class Scorer:
@@ -57,7 +60,7 @@ class Scorer:
 
     def confirmed(
         self, found: Mapping[Vector, tuple[Fraction, Scored]]
-    ) -> dict[Vector, tuple[Fraction, Classifier]]:
+    ) -> dict[Vector, tuple[Fraction, Callable[[], Classifier]]]:
         """The classifiers found, unless one has changed, or one chosen on an earlier sample."""
         chosen = {k: scored for k, (_, scored) in found.items()}
         for k, scored in [*chosen.items(), *self._chosen.items()]:
@@ -67,7 +70,7 @@ class Scorer:
                     "Return a new one from each call: do not refit one shared model"
                 )
         self._chosen |= chosen
-        return {k: (loss, scored.classifier) for k, (loss, scored) in found.items()}
+        return {k: (loss, scored.made) for k, (loss, scored) in found.items()}
 
     def _has_changed(self, scored: Scored) -> bool:
         classifier, mistakes, m = scored

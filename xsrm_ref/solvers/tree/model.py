@@ -15,7 +15,7 @@ _STEPS_PER_NODE, _STEPS_PER_PAIR = 16, 12
 
 
 class Piece(NamedTuple):
-    """A leaf of a pruning. A witness is one of these, or a sequence of witnesses."""
+    """A leaf of a pruning. A witness is one of these, or an iterable of witnesses."""
 
     span: Span
     label: int

@@ -6,7 +6,8 @@ it has taken, the first option's highest. So the greater path is the earlier in 
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import compress, groupby, islice
 from operator import attrgetter
 
@@ -75,8 +76,7 @@ def sweep(options: Sequence[Option], end: int, total: int, frontier: Frontier) -
             if lasts[i] == start:
                 frontier.finish(i)
     whole = kept_of(waiting.get(end, {}), total)
-    frontier.spend(len(whole) * len(options))
-    return {state: (gain, _pieces(options, path)) for _, state, gain, path in whole}
+    return {state: (gain, Taken(options, path)) for _, state, gain, path in whole}
 
 
 def _all_prospects(options: Sequence[Option], frontier: Frontier) -> list[Prospects]:
@@ -92,6 +92,14 @@ def _all_prospects(options: Sequence[Option], frontier: Frontier) -> list[Prospe
     ]
 
 
-def _pieces(options: Sequence[Option], path: int) -> list[Piece]:
-    taken = compress(options, map("1".__eq__, format(path, f"0{len(options)}b")))
-    return [Piece((option.start, option.stop), option.label) for option in taken]
+@dataclass
+class Taken:
+    """A path as a witness. Its pieces are made only if it is chosen."""
+
+    options: Sequence[Option]
+    path: int
+
+    def __iter__(self) -> Iterator[Piece]:
+        bits = format(self.path, f"0{len(self.options)}b")
+        for option in compress(self.options, map("1".__eq__, bits)):
+            yield Piece((option.start, option.stop), option.label)

@@ -14,7 +14,7 @@ from xsrm_ref.solvers.tree.memory import Memory
 from xsrm_ref.solvers.tree.model import TreeModel, pieces
 from xsrm_ref.solvers.tree.nodes import Nodes
 from xsrm_ref.solvers.tree.perfect import perfect_counts
-from xsrm_ref.structures.base import Fitted
+from xsrm_ref.structures.base import Candidate
 from xsrm_ref.structures.prunings.classifier import TreeClassifier
 from xsrm_ref.structures.prunings.dyadic import Dyadic
 from xsrm_ref.structures.prunings.tree import Tree
@@ -39,21 +39,19 @@ class Routed:
     def fit(self, priors: Priors, k: Vector) -> tuple[Fraction, TreeClassifier]:
         """The least loss in G_k, and a pruning that has it."""
         loss, witness = self.erm(priors, k).solve()
-        return loss, self.pruning(witness).merged()
+        return loss, self.merged(witness)
 
     def erm(self, priors: Priors, k: Vector) -> "solvers.TreeERM":
         """The search over G_k."""
         build = partial(self.model, depth=sum(k) // 2 - 1)  # A leaf at depth d makes d others.
         return solvers.TreeERM(sizes(self._leaves), priors, k, build)
 
-    def two_category(self, const: Fraction, penalty: Penalty) -> dict[int, Fitted]:
+    def two_category(self, const: Fraction, penalty: Penalty) -> dict[int, Candidate]:
         """Some k, among them every minimiser of equation (1)."""
         found = Selector([Fraction(1)], const, penalty, stride=2).candidates(
             [sum(sizes(self._leaves))], lambda weights: Component(self.model(2 * weights))
         )
-        return {
-            k: (loss, self.pruning(witness).merged()) for (k,), (loss, witness) in found.items()
-        }
+        return {k: (loss, partial(self.merged, witness)) for (k,), (loss, witness) in found.items()}
 
     def perfect(self) -> tuple[Vector, ...]:
         """The minimal k at which some pruning makes no error, ascending."""
@@ -70,6 +68,10 @@ class Routed:
     def pruning(self, witness: Any) -> TreeClassifier:
         """The classifier that a search has found."""
         return TreeClassifier.pruned(self._tree, dict(pieces(witness)), self._space)
+
+    def merged(self, witness: Any) -> TreeClassifier:
+        """The same with no needless split."""
+        return self.pruning(witness).merged()
 
 
 class PruningSearch:
@@ -92,13 +94,14 @@ class PruningSearch:
 
         self._selector = Selector(priors, const, penalty, 2, fallback)
 
-    def __call__(self, points: Zeta) -> dict[Vector, Fitted]:
+    def __call__(self, points: Zeta) -> dict[Vector, Candidate]:
         self._sample.update(points)
         return self._prunings(self._selector.candidates(sizes(points), self._sample.model))
 
-    def best_so_far(self) -> dict[Vector, Fitted]:
+    def best_so_far(self) -> dict[Vector, Candidate]:
         """After a refusal, the best candidate that was found."""
         return self._prunings(self._selector.best_so_far)
 
-    def _prunings(self, found: Mapping[Vector, tuple[Fraction, Any]]) -> dict[Vector, Fitted]:
-        return {k: (loss, self._sample.pruning(witness)) for k, (loss, witness) in found.items()}
+    def _prunings(self, found: Mapping[Vector, tuple[Fraction, Any]]) -> dict[Vector, Candidate]:
+        pruning = self._sample.pruning
+        return {k: (loss, partial(pruning, witness)) for k, (loss, witness) in found.items()}

@@ -18,7 +18,7 @@ from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
 from xsrm_ref.solvers.tree.nodes import Span
-from xsrm_ref.structures.base import BuiltIn, Fitted
+from xsrm_ref.structures.base import BuiltIn, Candidate
 from xsrm_ref.structures.certificates import of_kind
 from xsrm_ref.structures.prunings.certificates import on_tree
 from xsrm_ref.structures.prunings.classifier import TreeClassifier
@@ -167,7 +167,7 @@ class Prunings(BuiltIn, built_in=True):
 
     def search_two_category(
         self, sample: Sample, const: Fraction, penalty: Penalty
-    ) -> Mapping[int, Fitted]:
+    ) -> Mapping[int, Candidate]:
         return Routed(self.tree, self.part, sample.points).two_category(const, penalty)
 
     def perfect(self, sample: Sample) -> tuple[Vector, ...]:
