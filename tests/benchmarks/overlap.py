@@ -55,6 +55,22 @@ def overlap(seeds):
         ratio(f"xsrm, 10 classes, {type(structure).__name__}, in sorts", pairs, 300, at_most=True)
 
 
+def hard_runs(seeds):
+    """Ten Gaussian classes, at settings where many further runs nearly pay."""
+
+    def steps(structure, seed, **options):
+        random = Random(seed)
+
+        def source(i, count):
+            return [random.gauss(i, 1) for _ in range(count)]
+
+        return list(islice(xr.xsrm(source, structure, [Fraction(1, 10)] * 10, **options), 2000))
+
+    for options in {}, {"penalty": "talagrand"}, {"const": 0.3}:
+        pairs = [(timed(steps, s, seeds[0], **options)[0], one_sort()) for s in STRUCTURES]
+        ratio(f"xsrm, 10 Gaussians, {options}, in sorts", pairs, 300, at_most=True)
+
+
 def on_a_grid(classes, sigma, seed):
     """A source of Gaussian classes in the plane, 1 apart, with a dyadic tree and equal priors."""
     random, side = Random(seed), math.isqrt(classes - 1) + 1
@@ -190,6 +206,7 @@ def two_categories(seeds):
 
 JOBS = [
     overlap,
+    hard_runs,
     dyadic_overlap,
     runs_that_nearly_pay,
     mixtures,

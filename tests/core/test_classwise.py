@@ -1,6 +1,7 @@
 """The classwise bound on the line (Lemmas 8 and 9 of docs/solvers.md), and inputs for it."""
 
 import math
+import re
 from fractions import Fraction as F
 from itertools import accumulate, combinations_with_replacement, islice, product
 from random import Random
@@ -21,11 +22,16 @@ from tests.core.test_solver_parts import (
     inside,
     random_prices,
     relaxed,
+    runs_of,
     small_problem,
 )
-from xsrm_ref.solvers.classwise import fits
+from xsrm_ref.solvers.classwise import fallback, fits
+from xsrm_ref.solvers.classwise.multipliers import Ascent
 from xsrm_ref.solvers.line.cells import LineCells
 from xsrm_ref.solvers.line.classwise import surpluses
+from xsrm_ref.solvers.line.ends import ends
+from xsrm_ref.solvers.line.memory import Memory
+from xsrm_ref.solvers.line.runs import Runs
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.work import Share
 
@@ -48,8 +54,34 @@ def test_the_first_r_surpluses_are_the_best_r_runs():
             assert surplus(sorted(cell for _, *ends in found[:r] for cell in ends)) == best
 
 
+def test_the_ends_are_those_of_all_sets_of_runs_that_have_the_value_needed():
+    random, kept = Random(0), []
+    for _ in range(300):
+        gains = [*random.choices([0, 1, 2, 3, 6], k=5), 0]
+        totals = [0, *accumulate(random.choices([0, 1, 1, 2, 4], k=6))]
+        price, rebate, needed = random.randrange(4), random.randrange(4), random.randrange(-2, 6)
+        own, starts, stops = [(c, gain) for c, gain in enumerate(gains) if gain], set(), set()
+        # Each cell is left out, starts a run, or goes on with one. The sixth is past the end.
+        for marks in product(".sg", repeat=6):
+            runs = [run.span() for run in re.finditer("sg*", "".join(marks))]
+            value = sum(sum(gains[a:b]) - totals[b] + totals[a] - price for a, b in runs)
+            is_tight = all(gains[a] and (gains[b - 1] or b == 6) for a, b in runs)
+            if is_tight and value + sum(rebate for _, b in runs if b == 6) >= needed:
+                starts |= {a for a, _ in runs}
+                stops |= {b - 1 for _, b in runs if b < 6}
+        found = ends(own, totals, price, rebate, needed)
+        assert {end.cell for end in found if end.may_start} == starts
+        assert {end.cell for end in found if end.may_end} == stops
+        kept.append(0 < len(found) < len(own))
+    assert any(kept)
+
+
+def cells_of(relaxation):
+    return LineCells(Memory(Runs(0)), relaxation)
+
+
 def random_classwise(random, relaxation, box):
-    cells, unit = LineCells(relaxation), random.choice(relaxation.scale.weights)
+    cells, unit = cells_of(relaxation), random.choice(relaxation.scale.weights)
     multipliers = [random.choice([0, 1, 2, 2, 3, 5]) * unit // 2 for _ in cells.sizes]
     return cells.bound(box, [0, *accumulate(multipliers)])
 
@@ -74,7 +106,7 @@ def test_the_classwise_bound_is_exact_for_classes_that_do_not_meet(stride):
     sample, priors, const = [[0, 1, 2], [3, 4], [5, 5]], [F(1, 3)] * 3, F(1, 100)
     relaxation = relaxed(sample, priors, const, "paper", stride)
     multipliers = [relaxation.scale.one // 12] * 3 + [relaxation.rebate(1, (1, 1)) * 9 // 10]
-    classwise = LineCells(relaxation).bound(((0, 2),) * 3, [0, *accumulate(multipliers)])
+    classwise = cells_of(relaxation).bound(((0, 2),) * 3, [0, *accumulate(multipliers)])
     bound = classwise.bound / relaxation.scale.one
     assert bound == pytest.approx(float(reference.penalty((3, 2, 2), (2, 2, stride), priors)) / 100)
 
@@ -90,9 +122,7 @@ def test_a_classwise_sweep_keeps_every_minimiser_or_says_that_it_was_too_wide(na
         for width in 10**6, 10**6, 1, 2, 4, 8:  # All but the first have the best incumbent.
             dual = relaxation.solve(box, random_prices(random, relaxation))
             frontier, found = Frontier(relaxation, box, dual, width, goes_on=True), set()
-            states = LineCells(relaxation).sweep(
-                random_classwise(random, relaxation, box), frontier
-            )
+            states = cells_of(relaxation).sweep(random_classwise(random, relaxation, box), frontier)
             outcomes.add((width, frontier.is_complete))
             for state, (gain, _) in states.items():
                 relaxation.offer(spent := frontier.packing.unpack(state), gain, None)
@@ -112,6 +142,37 @@ def test_the_bounds_that_a_run_keeps_stay_true(name, kind, way, monkeypatch):
         fresh = xr.select(kind(), step.sample, priors, penalty=name)
         assert (step.minimisers, step.loss) == (fresh.minimisers, fresh.loss)
         assert step.classifier == fresh.classifier or way is BY_ERM
+
+
+def test_the_gain_of_a_kept_classifier_counts_a_point_on_a_cut_to_its_right():
+    random = Random(0)
+    for _ in range(100):
+        sample, runs = [random.choices(range(8), k=5) for _ in range(3)], random.randint(1, 5)
+        cuts, labels = sorted(random.sample(range(8), runs - 1)), random.choices(range(3), k=runs)
+        (cells := runs_of(sample)).entries(weights := [1, 10, 100])
+        right = [[labels[sum(cut <= x for cut in cuts)] for x in own] for own in sample]
+        expected = sum(weights[i] * own.count(i) for i, own in enumerate(right))
+        assert cells.gain(cuts, labels, weights) == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("digits", [0, 9])
+def test_a_hard_run_mostly_recalls_its_multipliers_and_agrees_with_select(
+    kind, digits, monkeypatch
+):
+    random, priors, searches = Random(0), [F(1, 8)] * 8, []
+    options = {"penalty": "talagrand", "const": 0.7}
+
+    def source(i, count):
+        return [round(random.gauss(10 * i, 15), digits) for _ in range(count)]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(fallback, "Ascent", lambda *a: searches.append(a) or Ascent(*a))
+        steps = list(islice(xr.xsrm(source, kind(), priors, initial=50, **options), 60))
+    assert 0 < len(searches) < len(steps) // 2
+    for step in steps[::6]:
+        fresh = xr.select(kind(), step.sample, priors, **options)
+        assert (step.minimisers, step.classifier) == (fresh.minimisers, fresh.classifier)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -15,6 +15,7 @@ from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.cover import Cover, Node
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.history import History
+from xsrm_ref.solvers.select.plan import Plan
 from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.select.strategy import Strategy
 
@@ -88,7 +89,7 @@ def test_the_dual_bound_holds_at_any_prices_and_closed_boxes_cover_all_counts(na
         nodes.append((relaxation.solve(box, random_prices(random, relaxation)).bound, box))
     cover = Cover(relaxation)
     first = Node(0, ((0, 3),) * 3, random_prices(random, relaxation))
-    Strategy(relaxation, cover, 0.05).exhaust(first)
+    Strategy(relaxation, cover, Plan(headroom=0.05)).exhaust(first)
     closed = cover.waiting + cover.solved
     for bound, box, *_ in nodes + closed:
         values = [value for counts, value in least.items() if inside(counts, box)]
@@ -107,7 +108,7 @@ def test_a_box_is_opened_again_if_new_points_could_make_it_the_best(stride, seed
     new = relaxed(grown, priors, const, "paper", stride)
     least = criteria(grown, priors, const, "paper", stride)
     cover = Cover(old)
-    Strategy(old, cover, 0.0).begin(whole)
+    Strategy(old, cover, Plan()).begin(whole)
     nodes = cover.waiting + cover.solved
     for counts, value in least.items():
         history = History(whole, (4, 4, 4), 0)

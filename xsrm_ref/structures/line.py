@@ -20,6 +20,7 @@ from xsrm_ref.paper.penalty import Penalty
 from xsrm_ref.paper.srm import shares
 from xsrm_ref.paper.structures import Points
 from xsrm_ref.solvers.bounds.counts import Certificate
+from xsrm_ref.solvers.line.memory import Memory
 from xsrm_ref.solvers.line.runs import Runs, Trail
 from xsrm_ref.solvers.line.viterbi import Line, starts
 from xsrm_ref.solvers.select.component import Component
@@ -149,15 +150,17 @@ class LineStructure(BuiltIn, built_in=True):
 
     def search(self, priors: tuple[Fraction, ...], const: Fraction, penalty: Penalty) -> Search:
         runs = Runs(len(priors))
+        memory = Memory(runs)
 
         def fallback(*search: Any) -> "solvers.ByClass":
             erm = partial(solvers.LineERM, runs.m, priors, build=partial(Line, runs))
-            return solvers.ByClass(solvers.LineCells, erm, *search)
+            return solvers.ByClass(partial(solvers.LineCells, memory), erm, *search)
 
-        selector = Selector(priors, const, penalty, self.stride, fallback)
+        selector = Selector(priors, const, penalty, self.stride, fallback, memory.offer)
 
         def candidates(points: Sequence[Sequence[Any]]) -> Mapping[Vector, Candidate]:
             found = selector.candidates(self._feed(runs, points).m, partial(Line, runs))
+            memory.keep(found)
             return {
                 k: (loss, partial(self._fitted, runs, trail)) for k, (loss, trail) in found.items()
             }

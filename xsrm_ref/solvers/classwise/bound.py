@@ -32,7 +32,11 @@ class Classwise:
 
     def within(self, i: int, span: Span) -> int:
         """The bound of the part of the box in which class i has this span."""
-        return self.bound - self._floors[i] + self._floor(i, span)
+        return self.without(i) + self._floor(i, span)
+
+    def without(self, i: int) -> int:
+        """The bound less class i's term."""
+        return self.bound - self._floors[i]
 
     def toll(self, i: int, span: Span) -> int:
         """A piece of class i lifts the bound of that part by at least this, less its surplus."""

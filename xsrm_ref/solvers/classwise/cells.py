@@ -1,12 +1,16 @@
 """What the classwise bound asks of a structure, beyond its model."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Protocol
 
 from xsrm_ref.solvers.classwise.bound import Classwise
 from xsrm_ref.solvers.select.frontier import Frontier
 from xsrm_ref.solvers.select.model import States
 from xsrm_ref.solvers.select.relaxation import Box, Relaxation
+
+_FINE = 60  # The bits of a multiplier that are kept when it is made an integer.
 
 Answer = tuple[float, int, Iterable[tuple[int, int]]]
 """A class's least reduced cost, its count there, and where its cells start and stop."""
@@ -50,6 +54,12 @@ def doubles(relaxation: Relaxation, amounts: Iterable[int], base: int = 0) -> li
     """Less a base that could swamp them, and no more than any gain could repay."""
     one = relaxation.scale.one
     return [min(amount - base, 16 * one) / one for amount in amounts]
+
+
+def sums(relaxation: Relaxation, multipliers: list[float]) -> list[int]:
+    """For each cell, the sum of the multipliers before it, as a whole number."""
+    one = relaxation.scale.one
+    return [0, *accumulate([int(math.ldexp(x, _FINE)) * one >> _FINE for x in multipliers])]
 
 
 def cheapest(reduced_costs: list[float], low: int) -> tuple[float, int]:

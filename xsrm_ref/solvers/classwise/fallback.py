@@ -30,10 +30,11 @@ class ByClass:
         relaxation: Relaxation,
         cover: Cover,
         pricing: Pricing,
+        recalls: bool,
     ) -> None:
         self._relaxation, self._cover, self._pricing = relaxation, cover, pricing
         self._cells, self._fits = make_cells(relaxation), Fits(erm, relaxation, cover)
-        self._recalled = self._cells.recall()
+        self._recalled = self._cells.recall() if recalls else None
         self._width, self._swept, self._next_try = _WIDTH, 0, 0
         self._too_long = False  # Whether the last sweep was.
         if self._cannot_sweep():  # Then a round is dear, and splitting may be enough.

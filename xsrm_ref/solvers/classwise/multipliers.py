@@ -10,12 +10,11 @@ from operator import mul
 
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.classwise.bound import Classwise
-from xsrm_ref.solvers.classwise.cells import Answer, Cells, doubles
+from xsrm_ref.solvers.classwise.cells import Answer, Cells, doubles, sums
 from xsrm_ref.solvers.select.relaxation import Box, Relaxation
 
 _ROUNDS = 8  # The steps between two searches for an incumbent. A call makes two such searches.
 _DEFLECTION = 0.5  # The share of the newest subgradient in the direction.
-_FINE = 60  # The bits of a multiplier that are kept when it is made an integer.
 
 
 class Ascent:
@@ -59,9 +58,7 @@ class Ascent:
 
     def bound(self, box: Box) -> Classwise:
         """That of the best multipliers so far."""
-        one = self._relaxation.scale.one
-        exact = [int(math.ldexp(x, _FINE)) * one >> _FINE for x in self._best]
-        return self._cells.bound(box, [0, *accumulate(exact)])
+        return self._cells.bound(box, sums(self._relaxation, self._best))
 
     def _refine(self, box: Box) -> None:
         finer = self._cells.refined(box, self._best)

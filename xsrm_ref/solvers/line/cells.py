@@ -8,8 +8,9 @@ from typing import cast
 
 from xsrm_ref import limits
 from xsrm_ref.solvers.classwise.bound import Classwise, reduced
-from xsrm_ref.solvers.classwise.cells import Answer, cheapest, doubles
+from xsrm_ref.solvers.classwise.cells import Answer, cheapest, doubles, sums
 from xsrm_ref.solvers.line.classwise import bound, by_class, claims, surpluses
+from xsrm_ref.solvers.line.memory import Memory
 from xsrm_ref.solvers.line.outlooks import both_ways
 from xsrm_ref.solvers.line.prospects import Prospects
 from xsrm_ref.solvers.line.sweep import sweep
@@ -26,7 +27,7 @@ class LineCells:
 
     least = 0.0
 
-    def __init__(self, relaxation: Relaxation) -> None:
+    def __init__(self, memory: Memory, relaxation: Relaxation) -> None:
         self._relaxation, self._line = relaxation, cast(Line, relaxation.model)
         self._owns, self._end = by_class(self._line.entries, len(relaxation.classes))
         self._doubles = list(map(self._in_doubles, self._owns))
@@ -34,18 +35,19 @@ class LineCells:
         for own in self._doubles:
             for cell, gain in own:
                 self.sizes[cell] = max(self.sizes[cell], gain)
+        self._memory, self._lows = memory, memory.runs.lows()
+        self._recalled = memory.multipliers(self._lows, self.sizes)
 
-    def recall(self) -> None:
-        return None
+    def recall(self) -> list[int] | None:
+        return sums(self._relaxation, self._recalled) if self._recalled else None
 
     def bound(self, box: Box, totals: list[int]) -> Classwise:
+        self._memory.last = self._lows, self.sizes, totals, self._relaxation.scale.one
         self._relaxation.work.spend(25 * len(self._line.entries))
         return bound(self._relaxation, box, self._owns, totals)
 
     def sweep(self, classwise: Classwise, frontier: Frontier) -> States:
-        frontier.spend(int(self.sweep_steps(frontier.box)))
-        guide = Prospects(self._relaxation, self._owns, classwise.totals, frontier)
-        return sweep(guide, frontier, self._line.classes)
+        return sweep(Prospects(classwise, self._owns, frontier), frontier, self._line.classes)
 
     def sweep_steps(self, box: Box) -> float:
         prospects = sum([len(own) * (high + 1) for own, (_, high) in zip(self._owns, box)])
@@ -53,6 +55,8 @@ class LineCells:
 
     def first_multipliers(self, prices: Sequence[int]) -> list[float]:
         """What each cell adds to the best value: the mean of that from the left and the right."""
+        if self._recalled:
+            return self._recalled
         entries, one = self._line.entries, self._relaxation.scale.one
         left, right = both_ways(entries, prices, [0] * len(prices), 2 * one)
         best = max(0, *[value for _, value in left])

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Sequence
 from heapq import heapify, heappop, heappush
-from itertools import count
+from itertools import compress, count, pairwise
 from operator import mul
 from typing import Any
 
@@ -51,6 +51,18 @@ class Runs:
         self._catch_up()
         gains = map(mul, map(weights.__getitem__, self.classes), self._sizes)
         return list(zip(count(), self._opens, self.classes, gains))
+
+    def lows(self) -> list[Any]:
+        """The least point of each cell."""
+        return list(compress(self._lows, self._opens))
+
+    def gain(self, cuts: Sequence[Any], labels: Sequence[int], weights: Sequence[int]) -> int:
+        """That of a classifier, whose runs after the first start at the cuts."""
+        gain = weights[labels[-1]] * self.m[labels[-1]]
+        for cut, (i, j) in zip(cuts, pairwise(labels)):
+            gain += weights[i] * bisect_left(self._points[i], cut)
+            gain -= weights[j] * bisect_left(self._points[j], cut)
+        return gain
 
     def neighbours(self, entry: int) -> tuple[Any, Any]:
         """The points on either side of a cut just before this entry's cell."""

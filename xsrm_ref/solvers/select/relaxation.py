@@ -64,10 +64,16 @@ class Relaxation:
         self.work = Work(len(self.classes), "try another const")
         self.work.allow(model.allowance)
         self.costs = [Costs(scale, stride, i, self.work) for i in self.classes]
+        self._last = [((0, -1), 0, 0, 0)] * len(self.classes)  # Span, price, rebate and floor.
 
     def solve(self, box: Box, prices: Sequence[int]) -> Dual:
         """The dual bound of the box at these prices."""
-        rebates = list(map(self.rebate, self.classes, box))
+        for i, span, price in zip(self.classes, box, prices):  # Few differ from the last pass's.
+            old_span, old_price, rebate, _ = self._last[i]
+            if span != old_span or price != old_price:
+                rebate = rebate if span == old_span else self.rebate(i, span)
+                self._last[i] = span, price, rebate, self.floor(i, span, price)
+        _, _, rebates, floors = zip(*self._last)
         best = self.model.best(prices, rebates)
         spent = [2 * count for count in best.counts]
         gain = best.value + dot(prices, best.counts)
@@ -76,7 +82,6 @@ class Relaxation:
             gain -= rebates[best.last]
         self.offer(tuple(spent), gain, best.witness)
         self.work.count_pass(best.steps)
-        floors = list(map(self.floor, self.classes, box, prices))
         value = best.value if self.stride == 2 else max(best.value, best.runner_up)
         bound = self.scale.one - value + sum(floors)
         return Dual(bound, prices, rebates, floors, best, tuple(spent), gain)

@@ -13,6 +13,7 @@ from xsrm_ref.solvers.scale import Scale
 from xsrm_ref.solvers.select.cover import Cover
 from xsrm_ref.solvers.select.history import History, headroom
 from xsrm_ref.solvers.select.model import Model
+from xsrm_ref.solvers.select.plan import Plan
 from xsrm_ref.solvers.select.relaxation import Relaxation
 from xsrm_ref.solvers.select.strategy import Fallback, Strategy
 
@@ -27,12 +28,11 @@ class Selector:
         penalty: Penalty,
         stride: int,
         fallback: Fallback | None = None,
+        offer: Callable[[Relaxation], None] | None = None,
     ) -> None:
         self._priors, self._const, self._penalty = priors, const, penalty
-        self._stride, self._fallback = stride, fallback
+        self._stride, self._fallback, self._plan = stride, fallback, Plan(offer)
         self._history: History | None = None
-        self._headroom = 0.0
-        self._counts: Vector = ()
         self.best_so_far: dict[Vector, tuple[Fraction, Any]] = {}
         self.gap = 0.0
         """After a refusal: the incumbent as the only candidate, and its gap as a share."""
@@ -49,10 +49,7 @@ class Selector:
         relaxation = Relaxation(model, scale, self._stride, self._penalty.concave_in_k)
         cover = Cover(relaxation)
         try:
-            if self._history and self._history.lasts(relaxation):
-                self._search_again(self._history, relaxation, cover, m)
-            else:
-                self._search_afresh(relaxation, cover, m)
+            self._search(relaxation, cover, m)
             relaxation.work.list_ties(len(candidates := cover.candidates()))
         except limits.LimitError as error:
             if not relaxation.incumbent[0]:  # A value of the user's penalty was refused.
@@ -65,25 +62,25 @@ class Selector:
             for k, (gain, witness) in candidates.items()
         }
 
-    def _search_afresh(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:
-        self._history, whole = None, relaxation.whole()
-        if self._headroom:  # Room to grow. Boxes that are kept for long fit the sample badly.
-            whole = tuple([(0, high + high // 16) for _, high in whole])
-        strategy = Strategy(relaxation, cover, self._headroom, self._fallback)
-        strategy.begin(whole, self._counts)
-        self._counts = relaxation.counts()
-        if self._headroom:
-            self._history = History(whole, m, relaxation.work.steps)
-        if self._penalty.falls_slowly and not strategy.is_direct:  # That has its own memory.
-            self._headroom = headroom(relaxation, m)
-
-    def _search_again(
-        self, history: History, relaxation: Relaxation, cover: Cover, m: Sequence[int]
-    ) -> None:
-        strategy = Strategy(relaxation, cover, self._headroom, self._fallback)
-        for node in history.reopened(relaxation, m):
-            strategy.exhaust(node)
-        history.last_steps = relaxation.work.steps
+    def _search(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:
+        plan, history = self._plan, self._history
+        strategy = Strategy(relaxation, cover, plan, self._fallback)
+        if history and history.lasts(relaxation):
+            for node in history.reopened(relaxation, m):
+                strategy.exhaust(node)
+            history.last_steps = relaxation.work.steps
+        else:
+            self._history, whole = None, relaxation.whole()
+            if plan.headroom:  # Room to grow. Boxes that are kept for long fit the sample badly.
+                whole = tuple([(0, high + high // 16) for _, high in whole])
+            strategy.begin(whole)
+            if plan.headroom:
+                self._history = History(whole, m, relaxation.work.steps)
+            if self._penalty.falls_slowly:
+                plan.headroom = headroom(relaxation, m)
+        plan.note(relaxation, strategy.fell_back)
+        if plan.is_hard or strategy.is_direct:  # The fallback has its own memory.
+            self._history, plan.headroom = None, 0.0
 
     def _unfinished(
         self, error: limits.LimitError, relaxation: Relaxation, cover: Cover

@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.cover import Cover, Node, Within
 from xsrm_ref.solvers.select.frontier import TooWide
+from xsrm_ref.solvers.select.plan import Plan
 from xsrm_ref.solvers.select.pricing import FEW, Pricing
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
-Fallback = Callable[[Relaxation, Cover, Pricing], Callable[[Dual], bool]]
-"""Makes a structure's own way to close or put back the box in hand, which may decline."""
+Fallback = Callable[[Relaxation, Cover, Pricing, bool], Callable[[Dual], bool]]
+"""Makes a structure's own way to close or put back the box in hand, which may decline.
+
+The last argument says whether to try first what served the last search.
+"""
 
 _PROBES = 40  # The most passes to spend on them, if there is a fallback.
 
@@ -20,32 +23,31 @@ class Strategy:
     """Branch and bound, always on the box with the lowest bound."""
 
     def __init__(
-        self,
-        relaxation: Relaxation,
-        cover: Cover,
-        headroom: float,
-        fallback: Fallback | None = None,
+        self, relaxation: Relaxation, cover: Cover, plan: Plan, fallback: Fallback | None = None
     ) -> None:
-        self._relaxation, self._cover = relaxation, cover
-        self._pricing = Pricing(relaxation, headroom)
+        self._relaxation, self._cover, self._plan = relaxation, cover, plan
+        self._pricing = Pricing(relaxation, plan.headroom)
         classes = len(relaxation.classes)
         self._make_fallback = fallback if classes > FEW else None
         # Without stakes, a plain sweep is never done with a class, and the fallback comes first.
-        self.is_direct = self._falls_back = (
-            bool(self._make_fallback) and not relaxation.model.stakes
-        )
+        self.is_direct = bool(self._make_fallback) and not relaxation.model.stakes
+        self._falls_back = self.is_direct or plan.is_hard
         self._probes = _PROBES if self._make_fallback else math.inf
         self._fallback: Callable[[Dual], bool] | None = None
         self._width, self._next_sweep = _first_width(classes, bool(self._make_fallback)), 0
         self._probe_below: float = math.inf
         self._descended = False
 
-    def begin(self, box: Box, counts: Vector = ()) -> None:
-        """Closes a box of which nothing is known yet, but perhaps some likely counts."""
+    @property
+    def fell_back(self) -> bool:
+        return self._fallback is not None
+
+    def begin(self, box: Box) -> None:
+        """Closes a box of which nothing is known yet."""
         relaxation, cover, pricing = self._relaxation, self._cover, self._pricing
         cover.box = box
         if relaxation.model.stakes is None:  # The box is wide, and a pass at its chords is slow.
-            dual = pricing.descend(box, counts)
+            dual = pricing.descend(box, self._plan.counts)
             if self.is_direct:
                 return self.exhaust(Node(0, box, dual.prices))
             self._trim(relaxation.without_loss(box, dual))
@@ -102,7 +104,8 @@ class Strategy:
             prices = [moved.get(i, price) for i, price in enumerate(dual.prices)]
             return self._trim(self._relaxation.solve(self._cover.box, prices)) and self._probes > 0
 
-        if gap < self._probe_below and self._probes > 0:
+        is_due = self.fell_back or not self._plan.is_hard
+        if is_due and gap < self._probe_below and self._probes > 0:
             raised, lowered, lowered_singly = self._pricing.probes(box, dual)
             all(map(trims, raised))  # After one failure, the others nearly always fail too.
             if lowered and not trims(lowered) and self._cover.box == box:
@@ -115,7 +118,7 @@ class Strategy:
         box, ceiling = self._cover.box, self._relaxation.ceiling
         if not self._descended and undecided(box) > FEW:
             self._descended, self._probe_below = True, math.inf
-            self._pricing.descend(box)
+            self._pricing.descend(box, self._plan.counts if self._plan.is_hard else ())
         return self._relaxation.ceiling < ceiling
 
     def _fall_back(self, dual: Dual) -> bool:
@@ -123,12 +126,17 @@ class Strategy:
         if not (self._make_fallback and self._falls_back):
             return False
         if not self._fallback:
-            self._fallback = self._make_fallback(self._relaxation, self._cover, self._pricing)
+            recalls = self.is_direct or (self._plan.is_hard and self._plan.fell_back)
+            self._fallback = self._make_fallback(
+                self._relaxation, self._cover, self._pricing, recalls
+            )
         return self._fallback(dual)
 
     def _sweep_or_split(self, dual: Dual) -> None:
         """Splitting gets as much time as the sweeps that have failed."""
         cover, pricing, work = self._cover, self._pricing, self._relaxation.work
+        if self._plan.offer:  # Any sooner, and boxes are swept that would have lasted if trimmed.
+            self._plan.offer(self._relaxation)
         if not self.is_direct and self._fall_back(dual):
             return
         box, start = cover.box, work.steps

@@ -1,4 +1,4 @@
-"""The leaves that a minimiser may have, by the classwise bound and by a pass (Lemma 11)."""
+"""The leaves that a minimiser may have, by the classwise bound and by a pass (Lemma 12)."""
 
 from collections.abc import Iterator
 from itertools import takewhile
