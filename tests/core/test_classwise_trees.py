@@ -1,4 +1,4 @@
-"""The classwise bound on a tree (Lemmas 8, 9 and 11 of docs/solvers.md)."""
+"""The classwise bound on a tree (Lemmas 8, 9 and 12 of docs/solvers.md)."""
 
 from fractions import Fraction as F
 from functools import partial

@@ -114,4 +114,4 @@ class Budgeted(ABC, Generic[M]):
     def spend(self, steps: int, bits: int = 0) -> None:
         """Counts steps on gains, and on integers of so many more bits. Long ones take longer."""
         steps, self._unpaid = steps + self._unpaid, 0
-        self.work.spend(steps + steps * (self.one.bit_length() + bits) // _BITS_PER_STEP)
+        self.work.spend(9 * steps // 8 + steps * (self.one.bit_length() + bits) // _BITS_PER_STEP)

@@ -16,7 +16,7 @@ from xsrm_ref.solvers.vectors import replaced
 _WIDENING = 4
 # The steps that it takes to try a hypothesis, to sort one, to ask a class for its options, and to
 # make and sort a partial answer.
-_TRY, _SORT, _CALL, _PARTIAL = 2, 2, 10, 60
+_TRY, _SORT, _CALL, _PARTIAL = 3, 2, 12, 70
 
 
 class Partial(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from xsrm_ref import limits
 
-_BITS = 5000  # To try a point on a group takes 3/4 step, and as much again for so many hypotheses.
+_BITS = 5000  # To try a point on a group takes 9/8 steps, and as much again for so many hypotheses.
 _HALVE, _ENDS = 6, 8  # It takes as long as so many tries to halve a group, or to find its ends.
 
 
@@ -19,7 +19,7 @@ def largest_shattered(hypotheses: Iterable[int], size: int) -> int:
     masks = sorted(hypotheses)
     table = "".join([format(mask, f"0{size}b") for mask in reversed(masks)])
     holders = [int(table[place::size], 2) for place in reversed(range(size))]
-    best, steps = 0, 3 / 4 * (1 + len(masks) / _BITS)
+    best, steps = 0, 9 / 8 * (1 + len(masks) / _BITS)
 
     def splitting(groups: list[int], points: list[int], needed: int) -> list[int]:
         """The points that split every group, or none if fewer than `needed` do."""

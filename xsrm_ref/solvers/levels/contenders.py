@@ -14,8 +14,8 @@ from xsrm_ref.solvers.select.work import FREE_PASSES
 C = TypeVar("C")
 
 _WAY_OUT = "raise const, or use fewer levels"
-_FIT, _SUM = 12, 2  # The steps for each class of a fit, and of a penalty whose terms are known.
-_DOUBLE, _LONG, _EXACT = 11, 30, 320  # A new term: from doubles, or from an `Exact`, and that.
+_FIT, _SUM = 24, 3  # The steps for each class of a fit, and of a penalty whose terms are known.
+_DOUBLE, _LONG, _EXACT = 16, 30, 320  # A new term: from doubles, or from an `Exact`, and that.
 _POINT = 3  # A usual classifier's answer, with its scoring. The scoring alone takes one step.
 
 
