@@ -4,6 +4,7 @@ import math
 from fractions import Fraction as F
 from itertools import groupby, islice, product
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,6 +16,8 @@ from tests.core.penalties import PENALTIES, least_criterion
 from tests.core.test_line import KINDS, attains
 from xsrm_ref.solvers.classwise import fallback
 from xsrm_ref.solvers.select import strategy
+from xsrm_ref.solvers.select.plan import Plan
+from xsrm_ref.solvers.select.work import Work
 
 each_setting = pytest.mark.parametrize(("name", "kind"), list(product(PENALTIES, KINDS)))
 CONSTS = [F(1, 10), F(1, 4), F(1, 2), F(1), F(2)]
@@ -210,3 +213,30 @@ def test_a_subclass_need_not_call_the_constructor_and_erm_takes_lists():
             pass
 
     assert Named().erm([[0], [1]], (F(1, 2), F(1, 2)), (2, 1)).cuts == (0.5,)
+
+
+def test_a_steep_penalty_takes_few_steps(monkeypatch):
+    monkeypatch.setattr(xr.limits, "STEPS", 10**6)
+    monkeypatch.setattr(Work, "allow", lambda *_: None)
+    problem = xr.Thresholds(), *gaussians(3, 1000)
+    chosen = xr.select(*problem, penalty=lambda m, k: F(2**k, 8 * m))
+    monkeypatch.undo()
+    criteria = {
+        k: xr.erm(*problem, k).loss + F(sum(2**k_i for k_i in k), 24_000)
+        for k in product(range(3, 8), repeat=3)  # The neighbours of the answer.
+    }
+    assert list(chosen.minimisers) == [k for k in criteria if criteria[k] == min(criteria.values())]
+
+
+def test_a_run_leaves_passes_out_only_after_short_steps_and_while_that_pays():
+    def search(plan, points, steps):
+        plan.move_to(points)
+        was_hard = plan.is_hard
+        work, model = SimpleNamespace(steps=steps), SimpleNamespace(allowance=0)
+        plan.note(SimpleNamespace(work=work, model=model, classes=range(9), counts=tuple), True)
+        return was_hard
+
+    plan = Plan()
+    assert [search(plan, n, 100 if n == 1 else 10) for n in (1, 2, 3, 500)] == [0, 1, 1, 0]
+    plan = Plan()  # The fallback alone takes ten times as long, so it is not tried again soon.
+    assert [search(plan, n, 1000 if n == 1 else 100) for n in range(6)] == [0, 1, 0, 0, 0, 0]

@@ -160,6 +160,21 @@ def test_cells_that_grow_point_by_point_are_those_of_the_whole_sample():
         assert runs.entries([1, 1]) == runs_of(sample).entries([1, 1])
 
 
+@pytest.mark.parametrize("stride", STRUCTURES)
+def test_the_regret_over_a_long_span_under_a_rugged_penalty(stride):
+    random, box = Random(0), ((0, 60),)
+    rises = list(accumulate(random.choice([1, 1, 2, 3, 40]) + k // 9 for k in range(400)))
+    scale = Scale([2], [F(1)], F(1), inputs.penalty(lambda m, k: F(rises[k], 10**5)))
+    relaxation = Relaxation(Line(runs_of([[0, 1]]), scale.weights), scale, stride, False)
+    dual, cost = relaxation.solve(box, [0]), relaxation.costs[0]
+    relaxation.ceiling = scale.one  # Every ending is affordable.
+    frontier = Frontier(relaxation, box, dual, 10)
+    for _ in range(300):
+        rival, own = 2 * random.randrange(60), 2 * random.randrange(60)
+        regret = max(cost[rival + d] - cost[own + d] for d in range(0, 121 - own, stride))
+        assert frontier._regret(0, (rival, own)) == regret
+
+
 def test_the_floor_of_a_long_span_under_a_rugged_penalty():
     random = Random(0)
     rises = list(accumulate(random.choice([1, 1, 2, 40]) for _ in range(2000)))

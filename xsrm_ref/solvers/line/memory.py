@@ -13,10 +13,10 @@ from typing import Any
 from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.line.runs import Runs, Trail
 from xsrm_ref.solvers.line.viterbi import starts
+from xsrm_ref.solvers.select.plan import LONG_STEP
 from xsrm_ref.solvers.select.pricing import FEW
 from xsrm_ref.solvers.select.relaxation import Relaxation
 
-_STALE = 1.25  # Once the cells have grown by this factor, fresh multipliers are as good.
 _STEEP = 4  # A light cell may have a huge rate, which a heavy new neighbour must not take.
 
 
@@ -45,7 +45,7 @@ class Memory:
 
     def multipliers(self, lows: list[Any], sizes: list[float]) -> list[float]:
         """Each cell has the rate, for its size, of the old cell in or after which it starts."""
-        if not self.last or len(lows) > _STALE * len(self.last[0]):
+        if not self.last or len(lows) > len(self.last[0]) + 2 * LONG_STEP:
             return []
         old_lows, old_sizes, totals, one = self.last
         rates = [

@@ -58,7 +58,7 @@ class Outlooks:
     def _viable(self, states: States, unit: int, outlook: int) -> Found:
         """Those that are within the bound once the unit is added."""
         charges, least = self._frontier.charges, self._frontier.needed - outlook
-        self._frontier.spend(10 + 6 * len(states))
+        self._frontier.spend(16 + 12 * len(states))
         return [
             (state + unit, gain, trail)
             for state, (gain, trail) in states.items()

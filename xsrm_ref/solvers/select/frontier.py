@@ -14,6 +14,7 @@ from xsrm_ref.solvers.select.packing import Packing, Sum
 from xsrm_ref.solvers.select.relaxation import Box, Dual, Relaxation
 
 _RIVALS = 4  # A state that the best few do not dominate is seldom dominated at all.
+_FEW_ENDINGS = 16  # With more, a regret is bounded over the whole span, from a shared table.
 _SMALL = 10**5  # Tables of this size are always worth making.
 
 Ranked = list[tuple[int, int]]
@@ -70,6 +71,7 @@ class Frontier:
         self._terms = 0  # Of leads, since they were last counted as work.
         self._stakes = list(relaxation.model.stakes or ())
         self._regrets = [Table(partial(self._regret, i)) for i in relaxation.classes]
+        self._rises: dict[tuple[int, int], list[int]] = {}
         rows = [Table(partial(self._own_charge, i)) for i in relaxation.classes]
         self._charge = Sum(packing, rows)
         self.charges, self._leads = Table(self._charge), Table(self._lead_needed)
@@ -190,7 +192,20 @@ class Frontier:
         endings: Sequence[int] = self._endings(i, own)
         if self.relaxation.concave:  # Past the least level, the difference is monotone.
             endings = [*endings[:2], *endings[-1:]]
-        by_copying = max([cost[end - own + rivals] - cost[end] for end in endings], default=0)
+        if len(endings) > _FEW_ENDINGS:
+            by_copying = self._greatest_rise(i, rivals - own, endings[0])
+        else:
+            by_copying = max([cost[end - own + rivals] - cost[end] for end in endings], default=0)
+            self._terms += len(endings) // 4
         if not self._stakes:
             return by_copying
         return min(by_copying, cost[rivals] - cost[own] + self._stakes[i])
+
+    def _greatest_rise(self, i: int, more: int, first: int) -> int:
+        """The most that spending `more` adds to the cost of any ending from the first on."""
+        cost, top, stride = self.relaxation.costs[i], 2 * self.box[i][1], self.relaxation.stride
+        rises = self._rises.setdefault((i, more), [cost[top + more] - cost[top]])  # From the top.
+        self.spend(5 * len(ends := range(top - stride * len(rises), first - 1, -stride)))
+        for end in ends:
+            rises.append(max(rises[-1], cost[end + more] - cost[end]))
+        return rises[(top - first) // stride]

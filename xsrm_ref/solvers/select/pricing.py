@@ -28,7 +28,18 @@ class Pricing:
         self._costs = relaxation.costs
 
     def chord(self, i: int, span: Span) -> int:
-        """The slope of class i's penalty across the span. A cheap first piece is left out."""
+        """The slope of class i's penalty across the span.
+
+        One of unknown shape may soar, and then its slope just past the incumbent serves better.
+        """
+        slope, spent = self._slope(i, span), self._relaxation.incumbent[0]
+        if self._relaxation.concave:
+            return slope
+        count = (spent[i] + 1) // 2 if spent else 1
+        return min(slope, self._slope(i, (count, count + 2))) if count + 2 < span[1] else slope
+
+    def _slope(self, i: int, span: Span) -> int:
+        """A cheap first piece is left out."""
         (low, high), cost = span, self._costs[i]
         if low == high:
             return self.tangent(i, low) if high else self._relaxation.scale.one

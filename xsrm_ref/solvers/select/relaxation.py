@@ -61,7 +61,8 @@ class Relaxation:
         self.classes = range(len(model.most))
         self.incumbent: tuple[Vector, int, Any] = (), 0, None  # Spent, gain and witness.
         self.ceiling = cast(int, math.inf)  # The first pass gives an incumbent.
-        self.work = Work(len(self.classes), "try another const")
+        # A user's penalty makes the integers long, and its steps slower by half.
+        self.work = Work(len(self.classes), "try another const", 1 if concave else 1.5)
         self.work.allow(model.allowance)
         self.costs = [Costs(scale, stride, i, self.work) for i in self.classes]
         self._last = [((0, -1), 0, 0, 0)] * len(self.classes)  # Span, price, rebate and floor.
@@ -176,5 +177,6 @@ class Relaxation:
             return 0
         cost = self.costs[i]
         counts = [span[0] or 1] if self.concave else range(span[0], span[1] + 1)
+        self.work.steps += 2 * len(counts) - 2
         saving = max([cost[2 * count] - cost[2 * count - 1] for count in counts])
         return saving + self.scale.error(cost[2 * span[1]])

@@ -64,6 +64,7 @@ class Selector:
 
     def _search(self, relaxation: Relaxation, cover: Cover, m: Sequence[int]) -> None:
         plan, history = self._plan, self._history
+        plan.move_to(sum(m))
         strategy = Strategy(relaxation, cover, plan, self._fallback)
         if history and history.lasts(relaxation):
             for node in history.reopened(relaxation, m):

@@ -11,13 +11,15 @@ _STEPS_PER_CLASS = 150  # What a search does with the result of one pass.
 class Work:
     """Counts steps against `limits.STEPS`, and states against `limits.STATES`."""
 
-    def __init__(self, classes: int, advice: str) -> None:
+    def __init__(self, classes: int, advice: str, rate: float = 1) -> None:
+        """Each step counts `rate` times against the limit."""
         self._classes, self._way_out = classes, f"{advice}, or {_WAY_OUT}"
         self.steps = self._free = 0
+        self._rate = rate
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > limits.STEPS and self.steps > self._free:
+        if self.steps * self._rate > limits.STEPS and self.steps > self._free:
             raise limits.refusal("STEPS", "the exact search needs more steps", self._way_out)
 
     def allow(self, steps: int) -> None:
