@@ -38,7 +38,8 @@ class Outlooks:
                 self._inside, self._after = inside - credit, after - rest[i] if may_end else None
                 yield entry, opened, i, credit, rest[i]
                 opened = False
-            frontier.lower_stake(i, rest[i])
+            if may_end or not rest[i]:
+                frontier.lower_stake(i, rest[i])
 
     def between(self, states: States) -> States:
         return self._pruned(-1, states, self._between)

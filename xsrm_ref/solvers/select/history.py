@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 
+from xsrm_ref.paper.loss import Vector
 from xsrm_ref.solvers.select.cover import Node
 from xsrm_ref.solvers.select.relaxation import Box, Relaxation
 
@@ -19,7 +20,7 @@ class History:
 
     def __init__(self, whole: Box, m: Sequence[int], first_steps: int) -> None:
         self._whole, self._m = whole, tuple(m)
-        self._boxes: list[tuple[float, Box, Sequence[int], int]] = []  # With prices and their unit.
+        self._boxes: list[tuple[float, Node, int, Vector]] = []  # With that time's unit and m.
         self._log_factor = 0.0
         self._first_steps, self.last_steps = first_steps, 0
 
@@ -35,8 +36,13 @@ class History:
                 self._shrink(relaxation, i, old, new)
         self._m = tuple(m)
         while self.gap(relaxation) >= -_LOG_ERROR:
-            _, box, prices, unit = heappop(self._boxes)
-            yield Node(0, box, [price * relaxation.scale.one // unit for price in prices])
+            _, node, unit, old_m = heappop(self._boxes)
+            one, fall = relaxation.scale.one, _fall(relaxation, node.box, old_m, m)
+            key = self._key(relaxation, node.bound * one // unit - fall)
+            if self._key(relaxation, relaxation.ceiling) - key < -_LOG_ERROR:
+                heappush(self._boxes, (key, node, unit, old_m))
+            else:
+                yield Node(0, node.box, [price * one // unit for price in node.prices])
 
     def gap(self, relaxation: Relaxation) -> float:
         """The logarithm of the incumbent's criterion over the lowest bound."""
@@ -44,18 +50,33 @@ class History:
         return self._key(relaxation, relaxation.ceiling) - lowest
 
     def keep(self, relaxation: Relaxation, nodes: list[Node]) -> None:
-        for bound, box, prices in nodes:
-            heappush(self._boxes, (self._key(relaxation, bound), box, prices, relaxation.scale.one))
+        for node in nodes:
+            key = self._key(relaxation, node.bound)
+            heappush(self._boxes, (key, node, relaxation.scale.one, self._m))
 
     def _shrink(self, relaxation: Relaxation, i: int, old: int, new: int) -> None:
         """Only class i's part of a criterion shrinks, and that is at most `share` of the whole."""
-        penalty = relaxation.costs[i][2 * self._whole[i][1] + relaxation.stride]
-        part = relaxation.scale.weights[i] * new + penalty * new // old
+        part = _part(relaxation, i, self._whole[i][1], old, new)
         share = math.exp(min(0.0, self._key(relaxation, part) - self._boxes[0][0] + _LOG_ERROR))
         self._log_factor += math.log1p(-share * (new - old) / new) - _LOG_ERROR
 
     def _key(self, relaxation: Relaxation, bound: int) -> float:
         return math.log(max(bound, 1)) - math.log(relaxation.scale.one) - self._log_factor
+
+
+def _part(relaxation: Relaxation, i: int, high: int, old: int, new: int) -> int:
+    """No less than class i's part of a criterion, with `old` points and up to `high` pieces."""
+    scale, cost = relaxation.scale, relaxation.costs[i][2 * high]
+    return scale.weights[i] * new + (cost + scale.error(cost)) * new // old + 1
+
+
+def _fall(relaxation: Relaxation, box: Box, old_m: Vector, m: Sequence[int]) -> int:
+    """The most that a criterion in the box has fallen. If the box is low, this beats the factor."""
+    fall = 0
+    for i, (old, new) in enumerate(zip(old_m, m)):
+        if old < new:
+            fall += _part(relaxation, i, box[i][1], old, new) * (new - old) // new + 1
+    return fall
 
 
 def headroom(relaxation: Relaxation, m: Sequence[int]) -> float:

@@ -99,8 +99,11 @@ class Relaxation:
 
     def floor(self, i: int, span: Span, price: int) -> int:
         """The least of class i's reduced cost: its penalty less the price of its pieces."""
-        cost = self.costs[i]
-        return min([cost[2 * count] - price * count for count in self.corners(i, span, price)])
+        cost, least = self.costs[i], None
+        for count in self.corners(i, span, price):  # Twice as quick as `min`, for two or three.
+            reduced = cost[2 * count] - price * count
+            least = reduced if least is None or reduced < least else least
+        return cast(int, least)
 
     def corners(self, i: int, span: Span, price: int) -> Sequence[int]:
         """The counts at which a reduced cost can be least. It is concave only from 1 on.
