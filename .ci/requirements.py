@@ -4,7 +4,7 @@ import sys
 import tomllib
 from pathlib import Path
 
-TOOLS = ("coverage", "mutmut", "mypy", "pytest-cov", "ruff")  # No test imports them.
+TOOLS = ("mutmut", "mypy", "ruff")  # No test needs them.
 # The lowest SciPy needs NumPy 1, which pandas 3 and the later Arrows have left behind.
 BESIDE_THE_LOWEST = ("numpy<2", "pandas<3", "pyarrow<21")
 
@@ -12,5 +12,6 @@ project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text
 needed = project["dependencies"] + project["optional-dependencies"]["dev"]
 needed = [name for name in needed if not name.startswith(TOOLS)]
 if sys.argv[1:] == ["lowest"]:
+    needed = [name for name in needed if "cov" not in name]
     needed = [*(name.replace(">=", "==") for name in needed), *BESIDE_THE_LOWEST]
 print(*needed, sep="\n")
