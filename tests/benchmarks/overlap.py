@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from itertools import islice, pairwise
 from random import Random
 
@@ -26,13 +27,13 @@ def one_sort():
     return timed(sorted, [random.random() for _ in range(200_000)])[0]
 
 
-def ten_classes(structure, seed):
+def ten_classes(structure, seed, draw=lambda random, i: random.uniform(i, i + 3), **options):
     random = Random(seed)
 
     def source(i, count):
-        return [random.uniform(i, i + 3) for _ in range(count)]
+        return [draw(random, i) for _ in range(count)]
 
-    return list(islice(xr.xsrm(source, structure, [Fraction(1, 10)] * 10), 2000))
+    return list(islice(xr.xsrm(source, structure, [Fraction(1, 10)] * 10, **options), 2000))
 
 
 def overlap(seeds):
@@ -57,15 +58,7 @@ def overlap(seeds):
 
 def hard_runs(seeds):
     """Ten Gaussian classes, at settings where many further runs nearly pay."""
-
-    def steps(structure, seed, **options):
-        random = Random(seed)
-
-        def source(i, count):
-            return [random.gauss(i, 1) for _ in range(count)]
-
-        return list(islice(xr.xsrm(source, structure, [Fraction(1, 10)] * 10, **options), 2000))
-
+    steps = partial(ten_classes, draw=lambda random, i: random.gauss(i, 1))
     for options in {}, {"penalty": "talagrand"}, {"const": 0.3}:
         pairs = [(timed(steps, s, seeds[0], **options)[0], one_sort()) for s in STRUCTURES]
         ratio(f"xsrm, 10 Gaussians, {options}, in sorts", pairs, 300, at_most=True)

@@ -45,11 +45,8 @@ class Prospects:
 
     def __init__(self, classwise: Classwise, owns: list[Own], frontier: Frontier) -> None:
         self._relaxation = relaxation = frontier.relaxation
-        self._frontier, self._spend, self._line = (
-            frontier,
-            frontier.spend,
-            cast(Line, relaxation.model),
-        )
+        self._frontier, self._spend = frontier, frontier.spend
+        self._line = cast(Line, relaxation.model)
         self._totals = totals = classwise.totals
         self._base = relaxation.scale.one - relaxation.ceiling - totals[-1]
         self._ends, self._tables = [], []

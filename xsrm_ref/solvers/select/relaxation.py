@@ -100,7 +100,7 @@ class Relaxation:
     def floor(self, i: int, span: Span, price: int) -> int:
         """The least of class i's reduced cost: its penalty less the price of its pieces."""
         cost, least = self.costs[i], None
-        for count in self.corners(i, span, price):  # Twice as quick as `min`, for two or three.
+        for count in self.corners(i, span, price):  # Mostly two or three, so no list is made.
             reduced = cost[2 * count] - price * count
             least = reduced if least is None or reduced < least else least
         return cast(int, least)

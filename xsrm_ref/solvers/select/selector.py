@@ -77,10 +77,10 @@ class Selector:
             strategy.begin(whole)
             if plan.headroom:
                 self._history = History(whole, m, relaxation.work.steps)
-            if self._penalty.falls_slowly:
+            if self._penalty.falls_slowly and not strategy.is_direct:  # That has its own memory.
                 plan.headroom = headroom(relaxation, m)
         plan.note(relaxation, strategy.fell_back)
-        if plan.is_hard or strategy.is_direct:  # The fallback has its own memory.
+        if plan.is_hard:  # So has the fallback, which the next search turns to at once.
             self._history, plan.headroom = None, 0.0
 
     def _unfinished(
